@@ -1,0 +1,1 @@
+"""How many cattle are here."""

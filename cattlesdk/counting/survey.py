@@ -1,0 +1,48 @@
+"""Looks at a photo from afar, then as closely as its cattle need."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from torch import nn
+
+from cattlesdk.counting.tiles import Reading, read_tiles
+from cattlesdk.counting.zoom import ZoomConfig
+from cattlesdk.geometry import side_of
+from cattlesdk.photo import Photo
+
+_WORTH_ZOOMING = 1.2
+_SEARCH_STEP = 3  # cattle too small to see at one step are not yet too large at the next
+
+
+def survey(network: nn.Module, photo: Photo, zoom: ZoomConfig, haze: float) -> Reading:
+    full_side = side_of(photo.size)
+
+    def look(side: float) -> Reading:
+        return _without_haze(read_tiles(network, photo, side), haze)
+
+    reading, side = look(zoom.least_side), float(zoom.least_side)
+    while True:
+        if share := _animal_share(reading):
+            wanted = zoom.side_for(share, full_side)
+        elif side < zoom.usual_side:
+            wanted = zoom.usual_side
+        else:  # nothing so far, but a large photo may hold specks
+            wanted = min(side * _SEARCH_STEP, full_side)
+        if wanted < side * _WORTH_ZOOMING:
+            return reading
+        reading, side = look(wanted), wanted
+
+
+def _without_haze(reading: Reading, haze: float) -> Reading:
+    """Faint density far from any animal would add up to false cattle over a large, empty field."""
+    strength = reading.density * 2 * np.pi * reading.sigma**2  # 1 at a sure animal's middle
+    near_animal = cv2.dilate((strength > haze).astype(np.uint8), np.ones((7, 7), np.uint8))
+    return replace(reading, density=reading.density * near_animal)
+
+
+def _animal_share(reading: Reading) -> float | None:
+    """The share of the photo's side that a typical animal spans; None if there is no animal."""
+    if reading.density.sum() < 0.5:
+        return None
+    return float(np.exp(np.average(reading.log_size, weights=reading.density))) / reading.side

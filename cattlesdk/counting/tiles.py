@@ -1,0 +1,60 @@
+"""Runs the density network over a photo shown at any size, a tile at a time."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+import numpy as np
+from torch import nn
+
+from cattlesdk.arrays import Floats
+from cattlesdk.counting.network import STRIDE
+from cattlesdk.counting.zoom import blob_sigma
+from cattlesdk.geometry import View, as_box, side_of, size_with_side
+from cattlesdk.photo import Photo
+from cattlesdk.predictor import infer
+
+_GRID = 32  # the backbone's coarsest stride
+_TILE = 1408
+_OVERLAP = 128  # context past a seam; every cell is counted by one tile only
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The network's maps of a whole photo."""
+
+    cells: View
+    density: Floats
+    log_size: Floats  # in the network's pixels
+
+    @property
+    def side(self) -> float:
+        return side_of(self.cells.size) * STRIDE
+
+    @property
+    def sigma(self) -> Floats:
+        """The spread, in cells, of an animal in each cell."""
+        return blob_sigma(np.exp(self.log_size)) / STRIDE
+
+
+def read_tiles(network: nn.Module, photo: Photo, side: float) -> Reading:
+    shown = View.whole(photo.size, size_with_side(photo.size, side, _GRID))
+    width, height = shown.size
+    maps = np.empty((2, height // STRIDE, width // STRIDE), np.float32)
+    for (left, right), (top, bottom) in product(_spans(width), _spans(height)):
+        core = np.array([[left, top], [right, bottom]])
+        tile = (core + [[-_OVERLAP], [_OVERLAP]]).clip(0, shown.size)
+        view = View(as_box(shown.to_photo(tile)), tuple((tile[1] - tile[0]).tolist()))
+        outputs = np.concatenate(infer(network, [photo.pixels(view)]))
+        _cells(maps, core)[:] = _cells(outputs, core - tile[0])
+    return Reading(View.whole(photo.size, (width // STRIDE, height // STRIDE)), *maps)
+
+
+def _spans(length: int) -> list[tuple[int, int]]:
+    edges = np.linspace(0, length // _GRID, math.ceil(length / _TILE) + 1).round() * _GRID
+    return list(pairwise(edges.astype(int).tolist()))
+
+
+def _cells(maps: Floats, corners: Floats) -> Floats:
+    (left, top), (right, bottom) = corners // STRIDE
+    return maps[:, top:bottom, left:right]

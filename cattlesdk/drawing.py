@@ -1,0 +1,69 @@
+"""Marks on a result's preview. Pictures start from bare pixels, so they carry no GPS position."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image, ImageDraw, ImageFont
+
+from cattlesdk.arrays import Floats
+from cattlesdk.geometry import View, side_of, size_with_side
+from cattlesdk.result import Result
+
+Colour = tuple[int, int, int]
+WHITE, YELLOW, CYAN, MAGENTA = (255, 255, 255), (255, 214, 0), (0, 220, 255), (255, 60, 200)
+_LEAST_SIDE = 480  # a smaller photo is enlarged, or the text would hide it
+
+
+class Canvas:
+    """Takes the photo's own coordinates, and maps that cover the whole photo."""
+
+    def __init__(self, result: Result) -> None:
+        self.image = Image.fromarray(result.preview)
+        if side_of(self.image.size) < _LEAST_SIDE:
+            self.image = self.image.resize(size_with_side(self.image.size, _LEAST_SIDE))
+        self._view = View.whole(result.image_size, self.image.size)
+        self._pen = ImageDraw.Draw(self.image, "RGBA")
+        self._unit = side_of(self.image.size) / 220
+
+    def heatmap(self, heat: Floats) -> None:
+        """`heat` runs from 0 to 1."""
+        levels = cv2.resize((255 * heat).astype(np.uint8), self.image.size)
+        colours = cv2.applyColorMap(levels, cv2.COLORMAP_TURBO)[..., ::-1]
+        opacity = cv2.convertScaleAbs(levels, alpha=2.5).clip(max=140)
+        self.image.paste(Image.fromarray(colours), mask=Image.fromarray(opacity))
+
+    def tint(self, where: Floats, colour: Colour) -> None:
+        opacity = cv2.resize(np.uint8(110) * where, self.image.size)
+        self.image.paste(colour, mask=Image.fromarray(opacity))
+
+    def line(self, points: ArrayLike, colour: Colour, *, closed: bool = False) -> None:
+        corners = self._view.from_photo(points).tolist()
+        path = corners + corners[:1] * closed
+        self._pen.line(path, "black", round(self._unit * 0.7) + 2)
+        self._pen.line(path, colour, round(self._unit * 0.7))
+
+    def dots(self, points: ArrayLike, colour: Colour, labels: Sequence[str] = ()) -> None:
+        centres = self._view.from_photo(points)
+        radius = self._unit * (1 if len(centres) < 200 else 0.5)
+        for centre in centres.tolist():
+            self._pen.circle(centre, radius, colour, "black")
+        for centre, label in zip(centres, labels, strict=False):
+            self._text(centre + np.multiply(radius, (1.2, -1)), label, 3.6, "ls")
+
+    def label(self, point: ArrayLike, text: str) -> None:
+        self._text(self._view.from_photo(point), text, 4.5, "mm")
+
+    def caption(self, text: str) -> None:
+        font = ImageFont.load_default(min(6.5 * self._unit, 1.7 * self.image.width / len(text)))
+        corner = (2 * self._unit, 1.5 * self._unit)
+        _, _, right, bottom = self._pen.textbbox(corner, text, font)
+        self._pen.rectangle((0, 0, right + corner[0], bottom + corner[0]), (0, 0, 0, 170))
+        self._pen.text(corner, text, WHITE, font)
+
+    def _text(self, place: Floats, text: str, size: float, anchor: str) -> None:
+        font = ImageFont.load_default(size * self._unit)
+        self._pen.text(
+            place.tolist(), text, WHITE, font, anchor, stroke_width=2, stroke_fill="black"
+        )

@@ -1,0 +1,1 @@
+"""How big is this one."""

@@ -1,0 +1,75 @@
+"""Turns away a photo that can't give a right answer, and says how to retake it."""
+
+import numpy as np
+
+from cattlesdk.arrays import Floats, Size
+from cattlesdk.errors import Reason, UnusablePhotoError
+from cattlesdk.girth.networks import Posture
+from cattlesdk.girth.outline import Outline
+
+_ADVICE: dict[Reason, str] = {
+    "no_cow": "Photograph one standing animal from the side, so that it fills most of the frame.",
+    "several_cows": "Point at the one to measure, or retake the photo with it alone.",
+    "cow_cut_off": "Step back until the whole animal is in the frame.",
+    "cow_too_small": "Come closer, or use a larger photo, so that the animal fills the frame.",
+    "not_side_view": "Hold the camera upright and level, square to the side of a standing animal.",
+    "reference_not_found": "Put a round sticker flat on the flank, in a colour unlike the coat.",
+    "reference_too_small": "Come closer, or use a larger reference.",
+    "several_references": "Leave one sticker on the animal, or point at the one to use.",
+    "implausible_size": "Check the reference's size, which is in centimetres.",
+}
+_LEAST_CHEST_PIXELS = 48
+_LENGTH_PER_DEPTH = (1.55, 3.2)  # side-on cattle run from 1.85 to 2.65
+_GIRTH_CM = (50, 300)
+
+
+def refusal(reason: Reason, cause: str) -> UnusablePhotoError:
+    return UnusablePhotoError(reason, f"{cause} {_ADVICE[reason]}")
+
+
+def check_view(outline: Outline, image_size: Size) -> None:
+    """The whole trunk is in the frame, large enough, upright and side on."""
+    depth = outline.span("girth_top", "girth_bottom")
+    if min(np.ptp(outline.contour, axis=0)) < 1.5 * _LEAST_CHEST_PIXELS:
+        raise refusal("cow_too_small", "The animal is too small in the photo.")
+    back, down = _edge_contacts(outline, image_size).T
+    on_trunk = (back > -0.05) & (down < 0.9)
+    if on_trunk.sum() * outline.view.step[0] > 0.25 * depth:
+        raise refusal("cow_cut_off", "The edge of the photo cuts the animal's trunk.")
+    across, drop = outline.keypoints["girth_bottom"] - outline.keypoints["girth_top"]
+    shortest, longest = np.multiply(_LENGTH_PER_DEPTH, depth)
+    if (
+        outline.posture.argmax() != Posture.STANDING_SIDE_ON
+        or drop <= 1.5 * abs(across)
+        or not shortest < outline.span("shoulder", "pin") < longest
+    ):
+        raise refusal("not_side_view", "The animal is not standing side on to the camera.")
+    if depth < _LEAST_CHEST_PIXELS:
+        raise refusal("cow_too_small", "The animal is too small in the photo.")
+
+
+def legs_in_frame(outline: Outline, image_size: Size) -> bool:
+    back, down = _edge_contacts(outline, image_size).T
+    return not ((back > -0.1) & (back < 1) & (down >= 0.9)).any()
+
+
+def check_girth(girth_cm: float) -> None:
+    if not _GIRTH_CM[0] <= girth_cm <= _GIRTH_CM[1]:
+        limits = "{} to {} cm".format(*_GIRTH_CM)
+        raise refusal("implausible_size", f"At this scale the girth would be outside {limits}.")
+
+
+def _edge_contacts(outline: Outline, image_size: Size) -> Floats:
+    """Where the body meets the photo's edge, in the trunk's own coordinates.
+
+    The first runs from 0 at the shoulder to 1 at the pin bone, the second from 0 at the spine to 1
+    at the belly.
+    """
+    contour, named = outline.contour, outline.keypoints
+    to_edge = np.minimum(contour, image_size - contour).min(1)
+    contacts = contour[to_edge < 2 * outline.view.step[0]]
+    starts = np.array([named["shoulder"], named["girth_top"]])
+    axes = np.array([named["pin"], named["girth_bottom"]]) - starts
+    return np.asarray(
+        ((contacts[:, None] - starts) * axes).sum(-1) / (np.square(axes).sum(-1) + 1e-9)
+    )

@@ -1,0 +1,42 @@
+"""Stage 1: find the cattle, and narrow them to those that the caller may mean."""
+
+import cv2
+import numpy as np
+from torch import nn
+
+from cattlesdk.arrays import Box, Point, Size
+from cattlesdk.geometry import View, as_box, side_of, size_with_side
+from cattlesdk.photo import Photo
+from cattlesdk.predictor import infer
+
+_LEAST_SCORE = 0.3  # low: the outline network has the last word on what is a cow
+_SAME_ANIMAL = 0.45  # intersection over union
+_RIVAL_AREA = 0.15  # of the largest box: a newborn calf's, beside its mother
+_MOST_CANDIDATES = 4
+
+
+def detect(network: nn.Module, input_size: Size, photo: Photo) -> list[Box]:
+    """Boxes of cattle, largest first."""
+    view = View.whole(photo.size, size_with_side(photo.size, side_of(input_size), 32))
+    logits, corners = infer(network, [photo.pixels(view)])
+    scores = 1 / (1 + np.exp(-logits.ravel()))
+    boxes = view.to_photo(corners.reshape(-1, 2, 2)).clip(0, photo.size)
+    extents = boxes[:, 1] - boxes[:, 0]
+    rectangles = np.hstack([boxes[:, 0], extents]).tolist()
+    kept = cv2.dnn.NMSBoxes(rectangles, scores.tolist(), _LEAST_SCORE, _SAME_ANIMAL)
+    found = [as_box(boxes[index]) for index in kept if extents[index].min() >= 1]
+    return sorted(found, key=area, reverse=True)
+
+
+def candidates(boxes: list[Box], pointed: Point | None) -> list[Box]:
+    """Those under the point. With no point, all but the ones far in the background."""
+    if pointed:
+        x, y = pointed
+        boxes = [box for box in boxes if box[0] <= x <= box[2] and box[1] <= y <= box[3]]
+    else:
+        boxes = [box for box in boxes if area(box) >= _RIVAL_AREA * area(boxes[0])]
+    return boxes[:_MOST_CANDIDATES]
+
+
+def area(box: Box) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])

@@ -1,0 +1,55 @@
+"""An ImageNet feature extractor from timm, with its BatchNorm folded away."""
+
+from typing import Annotated
+
+import timm
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+# timm also takes names such as "hf-hub:...", and a model's config must not make us fetch anything.
+BackboneName = Annotated[str, Field(pattern=r"^[\w.]+$")]
+
+
+class Backbone(nn.Module):
+    """(n, h, w, 3) uint8 RGB -> one feature map for each of `strides`, finest first.
+
+    There is no BatchNorm, in training either: a small batch of crops has other statistics than a
+    photo, and folding it into the convolutions halves the time on a CPU.
+    """
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, name: str, strides: tuple[int, ...], *, imagenet: bool = False) -> None:
+        super().__init__()
+        self.features = timm.create_model(
+            name,
+            pretrained=imagenet,
+            features_only=True,
+            out_indices=tuple(stride.bit_length() - 2 for stride in strides),
+        ).eval()
+        self.channels: list[int] = self.features.feature_info.channels()  # type: ignore[union-attr,operator]
+        _fold_batch_norm(self.features)
+        self.register_buffer("mean", torch.tensor([123.7, 116.3, 103.5]), persistent=False)
+        self.register_buffer("deviation", torch.tensor([58.4, 57.1, 57.4]), persistent=False)
+
+    def forward(self, pixels: Tensor) -> list[Tensor]:
+        # Permuting leaves the tensor channels-last, the layout in which convolutions are fastest.
+        features: list[Tensor] = self.features(
+            pixels.float().sub_(self.mean).div_(self.deviation).permute(0, 3, 1, 2)
+        )
+        return features
+
+
+def _fold_batch_norm(module: nn.Module) -> None:
+    convolution = ""
+    for name, child in list(module.named_children()):
+        if isinstance(child, nn.Conv2d):
+            convolution = name
+        elif isinstance(child, nn.BatchNorm2d):
+            setattr(module, convolution, fuse_conv_bn_eval(getattr(module, convolution), child))
+            setattr(module, name, getattr(child, "act", nn.Identity()))  # timm's hold an activation
+        else:
+            _fold_batch_norm(child)
