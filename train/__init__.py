@@ -1,0 +1,1 @@
+"""Makes the bundled weights. Run `python -m train --help` from a clone."""

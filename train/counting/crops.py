@@ -1,0 +1,91 @@
+"""Training examples for the counter: a crop, and the density that it should give."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import ndtr
+
+from cattlesdk.arrays import Floats
+from cattlesdk.counting.network import STRIDE
+from cattlesdk.counting.zoom import ZoomConfig, blob_sigma
+from cattlesdk.geometry import cell_centres, scale_of, side_of, transform
+from train.augment import degrade, log_uniform, placed, random_pose, recolour
+from train.counting.sets import Herd
+from train.files import cached_photo
+from train.loop import Example
+
+# An animal that the crop cuts may have its point outside, unlike one that the photo cuts.
+_IGNORED_CELLS = 2
+
+
+class HerdCrops:
+    """Draws from each set by its share, and within a set favours the photos with more cattle."""
+
+    def __init__(self, sets: list[tuple[list[Herd], float]], zoom: ZoomConfig, side: int) -> None:
+        self.zoom, self.side = zoom, side
+        self.herds = [herd for herds, _ in sets for herd in herds]
+        chances = []
+        for herds, share in sets:
+            weights = np.sqrt([1 + len(herd.points) for herd in herds])
+            chances.append(share * weights / weights.sum())
+        self.chances = np.concatenate(chances) / np.concatenate(chances).sum()
+
+    def __call__(self, rng: Generator) -> Example:
+        herd = self.herds[rng.choice(len(self.herds), p=self.chances)]
+        matrix = self._viewpoint(rng, herd)
+        pixels = cached_photo(herd.path).warp(matrix, (self.side, self.side))
+        return {"pixels": degrade(rng, recolour(rng, pixels))} | targets(herd, matrix, self.side)
+
+    def _viewpoint(self, rng: Generator, herd: Herd) -> Floats:
+        size = np.array(cached_photo(herd.path).size)
+        scale = self._shown_side(rng, herd) / side_of(cached_photo(herd.path).size)
+        if len(herd.points) and rng.random() < 0.6:  # most of a photo is empty, and easy
+            offset = rng.uniform(-0.42, 0.42, 2) * self.side / scale
+            centre = rng.choice(herd.points) + offset
+        else:
+            centre = rng.uniform(0, size)
+        reach = np.minimum(self.side / scale, size) / 2
+        degrees = rng.choice([0, 15, 180], p=[0.45, 0.47, 0.08])
+        pose = random_pose(rng, scale, degrees, stretch=1.2)
+        return placed(pose, centre.clip(reach, size - reach), [self.side / 2] * 2)
+
+    def _shown_side(self, rng: Generator, herd: Herd) -> float:
+        """Mostly about what the SDK will choose; sometimes what it sees before it has chosen."""
+        zoom, side = self.zoom, side_of(cached_photo(herd.path).size)
+        if not len(herd.points) or rng.random() < 0.15:
+            return log_uniform(rng, 0.8 * zoom.least_side, zoom.usual_side)
+        typical = math.exp(np.log(herd.sizes.clip(min=1)).mean())
+        return zoom.side_for(typical / side, side) * math.exp(rng.normal(0, 0.18))
+
+
+def targets(herd: Herd, matrix: Floats, side: int) -> dict[str, Floats]:
+    """Maps at the network's stride. Each animal adds up to one within the photo."""
+    size, scale = np.array(cached_photo(herd.path).size), scale_of(matrix)
+    centres = cell_centres(side // STRIDE, side // STRIDE) * STRIDE
+    to_photo = np.linalg.inv(np.vstack([matrix, [0, 0, 1]]))[:2]
+
+    def in_photo(points: Floats) -> Floats:
+        source = transform(to_photo, points)
+        return np.asarray(((source >= 0) & (source <= size)).all(-1))
+
+    sigmas = blob_sigma(scale * herd.sizes)[:, None]
+    points = herd.points.clip(0, size)
+    held = (ndtr((size - points) * scale / sigmas) - ndtr(-points * scale / sigmas)).prod(1)
+    gaps = (centres[0, :, 0] - transform(matrix, points)[..., None]) / sigmas[..., None]
+    profiles = np.exp(-0.5 * gaps**2) * STRIDE / (math.sqrt(2 * math.pi) * sigmas[..., None])
+    across, down = profiles[:, 0], profiles[:, 1] / held[:, None]
+    density = down.T @ across
+    log_size = down.T * np.log(scale * herd.sizes.clip(min=1)) @ across / (density + 1e-12)
+
+    counted, edge = np.ones_like(density), _IGNORED_CELLS
+    for cells, outward in (
+        (np.s_[:, :edge], (-1, 0)),
+        (np.s_[:, -edge:], (1, 0)),
+        (np.s_[:edge], (0, -1)),
+        (np.s_[-edge:], (0, 1)),
+    ):
+        counted[cells] *= ~in_photo(centres[cells] + np.multiply(outward, edge * STRIDE))
+    maps = {"density": density * in_photo(centres), "log_size": log_size, "counted": counted}
+    # Zeroing the far tails keeps subnormal floats, which are slow, out of training.
+    return {name: values.round(7).astype(np.float32) for name, values in maps.items()}

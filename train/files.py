@@ -1,0 +1,25 @@
+"""Finding and reading the files that every dataset is made of."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from cattlesdk.arrays import Floats
+from cattlesdk.photo import Photo
+
+cached_photo = cache(Photo)  # each is decoded once, at the sizes that are asked for
+
+
+def files_in(folder: Path) -> list[Path]:
+    if not folder.is_dir():
+        raise FileNotFoundError(f"{folder} is missing. docs/training.md says where to get it.")
+    return sorted(folder.iterdir())
+
+
+def yolo_boxes(image: Path) -> Floats:
+    """The boxes of an image in a YOLO folder: (n, 4) x0, y0, x1, y1, as shares of its size."""
+    words = (image.parents[1] / "labels" / f"{image.stem}.txt").read_text().split()
+    rows = np.array(words, dtype=np.float64).reshape(-1, 5)
+    centres, halves = rows[:, 1:3], rows[:, 3:] / 2
+    return np.hstack([centres - halves, centres + halves])
