@@ -11,6 +11,7 @@ from typing import Generic, Self, TypeVar
 
 import huggingface_hub
 import safetensors.torch
+import torch
 from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
@@ -45,7 +46,12 @@ class Model(Generic[ConfigT]):
 
     @cached_property
     def checksum(self) -> str:
-        return hashlib.sha256(safetensors.torch.save(self.tensors)).hexdigest()
+        """Of the names and values, not of the file, whose layout a library may change."""
+        digest = hashlib.sha256()
+        for name in sorted(self.tensors):
+            digest.update(name.encode())
+            digest.update(self.tensors[name].flatten().view(torch.uint8).numpy().data)
+        return digest.hexdigest()
 
     @cached_property
     def version(self) -> str:

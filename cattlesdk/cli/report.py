@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import typer
 from rich.console import Console
 from rich.progress import Progress
 
@@ -63,7 +64,9 @@ class Report:
         record, outcome = _record(file, answer), answer.outcome
         if self.table:
             self.table.add(_flat(record) | {"sha256": _sha256(file)})
-        name = str(file) if answer.seconds is None else f"{file} at {answer.seconds:.2f} s"
+        name = typer.format_filename(file)
+        if answer.seconds is not None:
+            name += f" at {answer.seconds:.2f} s"
         if self.as_json:
             print(json.dumps(record), flush=True)
         elif isinstance(outcome, Result):

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cattlesdk.networks.backbone import Backbone, BackboneName
+from cattlesdk.networks.excitation import localise_excitation
 from cattlesdk.networks.pyramid import Pyramid, conv_relu
 from cattlesdk.settings import Settings
 
@@ -17,6 +18,7 @@ class DensityNetworkConfig(Settings):
     backbone: BackboneName
     widths: tuple[int, ...]  # of the pyramid at strides 8, 16, ...
     msr_modules: int
+    crop_side: int  # of the crops that it learned on
 
 
 class MultiScaleResidual(nn.Module):
@@ -40,6 +42,7 @@ class DensityNetwork(nn.Module):
         width = config.widths[0]
         strides = tuple(STRIDE << level for level in range(len(config.widths)))
         self.backbone = Backbone(config.backbone, strides, imagenet=imagenet)
+        localise_excitation(self.backbone, config.crop_side)
         self.pyramid = Pyramid(self.backbone.channels, config.widths)
         self.msr = nn.ModuleList(
             MultiScaleResidual(width * (index + 1), width) for index in range(config.msr_modules)

@@ -12,6 +12,7 @@ from cattlesdk.geometry import side_of
 from cattlesdk.photo import Photo
 
 _WORTH_ZOOMING = 1.2
+_CLEAR_PEAK = 0.4
 _SEARCH_STEP = 3  # cattle too small to see at one step are not yet too large at the next
 
 
@@ -31,13 +32,22 @@ def survey(network: nn.Module, photo: Photo, zoom: ZoomConfig, haze: float) -> R
             wanted = min(side * _SEARCH_STEP, full_side)
         if wanted < side * _WORTH_ZOOMING:
             return reading
-        reading, side = look(wanted), wanted
+        closer, side = look(wanted), wanted
+        if share or side <= zoom.usual_side or _shows_specks(closer, zoom):
+            reading = closer
+
+
+def _shows_specks(reading: Reading, zoom: ZoomConfig) -> bool:
+    """A search of many pixels always finds something. It must be clear, and too small to have
+    been seen a step earlier."""
+    share = _animal_share(reading)
+    small = share is not None and share * reading.side < _SEARCH_STEP * zoom.least_animal
+    return small and reading.strength.max() > _CLEAR_PEAK
 
 
 def _without_haze(reading: Reading, haze: float) -> Reading:
     """Faint density far from any animal would add up to false cattle over a large, empty field."""
-    strength = reading.density * 2 * np.pi * reading.sigma**2  # 1 at a sure animal's middle
-    near_animal = cv2.dilate((strength > haze).astype(np.uint8), np.ones((7, 7), np.uint8))
+    near_animal = cv2.dilate((reading.strength > haze).astype(np.uint8), np.ones((7, 7), np.uint8))
     return replace(reading, density=reading.density * near_animal)
 
 

@@ -36,6 +36,11 @@ class Reading:
         """The spread, in cells, of an animal in each cell."""
         return blob_sigma(np.exp(self.log_size)) / STRIDE
 
+    @property
+    def strength(self) -> Floats:
+        """Density in units that don't depend on size: 1 at the middle of a sure animal."""
+        return self.density * 2 * np.pi * self.sigma**2
+
 
 def read_tiles(network: nn.Module, photo: Photo, side: float) -> Reading:
     shown = View.whole(photo.size, size_with_side(photo.size, side, _GRID))

@@ -30,9 +30,7 @@ def explained(photo: str | None) -> Iterator[str]:
     except (CattleError, ValueError) as error:
         message = str(error).replace(photo, Path(photo).name) if photo else str(error)
         # Gradio shows the message as HTML, and it may hold a visitor's file name.
-        raise gr.Error(
-            escape(message, quote=False), None, title="No answer", print_exception=False
-        ) from None
+        raise gr.Error(escape(message, quote=False), 15, print_exception=False) from None
 
 
 def clear_on(triggers: list[Any], outputs: list[Any]) -> None:

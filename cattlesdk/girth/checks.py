@@ -48,9 +48,10 @@ def check_view(outline: Outline, image_size: Size) -> None:
         raise refusal("cow_too_small", "The animal is too small in the photo.")
 
 
-def legs_in_frame(outline: Outline, image_size: Size) -> bool:
+def forelegs_in_frame(outline: Outline, image_size: Size) -> bool:
+    """If they are, a hind hoof at the photo's edge can't be far past it."""
     back, down = _edge_contacts(outline, image_size).T
-    return not ((back > -0.1) & (back < 1) & (down >= 0.9)).any()
+    return not ((back > -0.3) & (back < 0.6) & (down >= 0.9)).any()
 
 
 def check_girth(girth_cm: float) -> None:

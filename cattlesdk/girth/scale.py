@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from cattlesdk.arrays import Floats, Size
-from cattlesdk.girth.checks import legs_in_frame, refusal
+from cattlesdk.girth.checks import forelegs_in_frame, refusal
 from cattlesdk.girth.outline import Outline
 from cattlesdk.girth.sticker import Disc
 from cattlesdk.references import Sticker, TwoPoints, WithersHeight
@@ -77,7 +77,7 @@ def plumb_line(outline: Outline, image_size: Size) -> Floats | None:
     The ground runs through the lowest fore and hind hoof. The line is taken at the middle of the
     back, where a lifted hoof or a lowered head matters less than at the withers.
     """
-    if not legs_in_frame(outline, image_size):
+    if not forelegs_in_frame(outline, image_size):
         return None
     named = outline.keypoints
     top = (named["girth_top"] + named["flank_top"]) / 2

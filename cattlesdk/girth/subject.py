@@ -10,6 +10,7 @@ from cattlesdk.girth.networks import Posture
 from cattlesdk.girth.outline import Outline
 from cattlesdk.girth.sticker import Disc
 
+_MOST_DOUBT = 0.15  # real cattle hardly ever get more; sheep and dogs often get under a half
 _SAME_BODY = 0.7  # share of one outline that lies in another
 
 
@@ -23,7 +24,7 @@ def distinct_cattle(outlines: list[Outline | None]) -> list[Outline]:
     """Without what is no cow, and without second boxes on one animal."""
     cattle: list[Outline] = []
     for outline in outlines:
-        if outline is None or outline.posture.argmax() == Posture.NO_COW:
+        if outline is None or outline.posture[Posture.NO_COW] > _MOST_DOUBT:
             continue
         body = outline.view.to_photo(np.argwhere(outline.body > 0.5)[:, ::-1][::25] + 0.5)
         if all(other.holds(body).mean() < _SAME_BODY for other in cattle):

@@ -25,14 +25,13 @@ class CounterRecipe(Settings):
     haze: float
     loss: CountingLoss
     schedule: Schedule
-    crop_side: int
     shares: dict[str, float]  # of the examples, by dataset
 
 
 def train_counter(recipe: CounterRecipe, data: Path, runs: Path) -> Model[CounterConfig]:
     def crops(part: Part) -> HerdCrops:
         sets = [(read_herds(data, name, part), share) for name, share in recipe.shares.items()]
-        return HerdCrops([pair for pair in sets if pair[0]], recipe.zoom, recipe.crop_side)
+        return HerdCrops([pair for pair in sets if pair[0]], recipe.zoom, recipe.network.crop_side)
 
     torch.manual_seed(recipe.schedule.seed)
     start = DensityNetwork(recipe.network, imagenet=True)

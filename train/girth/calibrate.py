@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -11,10 +12,10 @@ from PIL import Image
 from cattlesdk import GirthEstimator, UnusablePhotoError
 from cattlesdk.arrays import Floats
 from cattlesdk.geometry import View, size_within
-from cattlesdk.girth.body import Breed, BreedFormula, Trunk, hoof_correction
+from cattlesdk.girth.body import LENGTH_SHARE, Z_90, Breed, BreedFormula, Build, Trunk, litres
 from cattlesdk.girth.networks import KEYPOINTS, REFERENCE
 from cattlesdk.girth.outline import Outline
-from cattlesdk.girth.scale import Scale, from_sticker
+from cattlesdk.girth.scale import Scale, from_height, from_sticker
 from cattlesdk.girth.sticker import fit_ellipse
 from cattlesdk.photo import Photo
 from cattlesdk.references import Sticker, WithersHeight
@@ -27,58 +28,72 @@ ZEBU_STICKER = Sticker(10.16)
 _ZEBU_PER_BEEF, _ZEBU_GIRTH_ERROR = 2.60 / 2.90, 0.20 / 2.60
 
 
-def calibrate(estimator: GirthEstimator, data: Path, trust: float) -> dict[Breed, BreedFormula]:
-    beef = _beef(estimator, data, trust)
+@dataclass(frozen=True)
+class _Weighed:
+    trunk: Trunk
+    cm_per_pixel: float
+    weight_kg: float
+
+
+def calibrate(estimator: GirthEstimator, data: Path) -> dict[Breed, BreedFormula]:
+    beef = _beef(estimator, data)
     return {"beef": beef, "zebu": _zebu(data, beef)}
 
 
-def _beef(estimator: GirthEstimator, data: Path, trust: float) -> BreedFormula:
-    rows = []
+def _beef(estimator: GirthEstimator, data: Path) -> BreedFormula:
+    measured = []
     for cow in read_taped(data, "train", "validation"):
-        photo = Photo(cow.path)
+        photo, height = Photo(cow.path), WithersHeight(cow.withers_height_cm)
         with suppress(UnusablePhotoError):
-            subject = estimator._find_subject(photo, WithersHeight(cow.withers_height_cm), None)
-            trunk = Trunk.of(subject.outline, photo.size)
-            if trunk.height:
-                shape = [trunk.depth / trunk.height, trunk.length / trunk.depth]
-                rows.append([*shape, cow.withers_height_cm, cow.girth_cm, cow.weight_kg])
-    if len(rows) < 10:
-        raise ValueError(f"The networks measure only {len(rows)} Herefords. Train them for longer.")
-    stockiness, length_per_depth, height, girth, weight = np.array(rows).T
-    usual, _ = _factor(stockiness)
-    depth = height * stockiness * hoof_correction(usual / stockiness, trust)
-    girth_per_depth, girth_error = _factor(girth / depth)
-    litres = (girth_per_depth * depth) ** 2 * length_per_depth * depth / 1000
-    kg_per_litre, weight_error = _factor(weight / litres)
-    return BreedFormula(
-        girth_per_depth=girth_per_depth,
-        girth_error=girth_error,
-        kg_per_litre=kg_per_litre,
-        weight_error=weight_error,
-        stockiness=usual,
-        stockiness_trust=trust,
-        calibrated_girths_cm=(girth.min(), girth.max()),
-    )
+            outline = estimator._find_subject(photo, height, None).outline
+            scale = from_height(height, outline, photo.size)
+            measured.append((cow, Trunk.of(outline, photo.size), scale.cm_per_pixel))
+    if len(measured) < 10:
+        raise ValueError(f"The networks measure only {len(measured)} Herefords. Train for longer.")
+    build = _build([trunk for _, trunk, _ in measured])
+    cattle = [
+        _Weighed(trunk, scale * trunk.hoof_correction(build), cow.weight_kg)
+        for cow, trunk, scale in measured
+    ]
+    girths = np.array([cow.girth_cm for cow, _, _ in measured])
+    sizes = [each.trunk.size * each.cm_per_pixel for each in cattle]
+    return _formula(cattle, build, *_factor(girths / sizes))
 
 
 def _zebu(data: Path, beef: BreedFormula) -> BreedFormula:
-    girth_per_depth = round(beef.girth_per_depth * _ZEBU_PER_BEEF, 4)
-    rows = []
+    cattle = []
     for animal, weight in read_zebu(data, "train"):
         trunk, scale = measure_silhouette(animal)
-        if scale and trunk.height:
-            girth = girth_per_depth * trunk.depth * scale.cm_per_pixel
-            litres = girth**2 * trunk.length * scale.cm_per_pixel / 1000
-            rows.append([trunk.depth / trunk.height, girth, weight / litres])
-    stockiness, girths, densities = np.array(rows).T
-    kg_per_litre, weight_error = _factor(densities)
+        if scale:
+            cattle.append(_Weighed(trunk, scale.cm_per_pixel, weight))
+    build = _build([each.trunk for each in cattle])
+    # The taped ratios are to depth, and a size holds some length too.
+    shorter = (beef.build.length / beef.build.depth) / (build.length / build.depth)
+    girth_per_size = beef.girth_per_size * _ZEBU_PER_BEEF * shorter**LENGTH_SHARE
+    return _formula(cattle, build, girth_per_size, math.hypot(beef.girth_error, _ZEBU_GIRTH_ERROR))
+
+
+def _build(trunks: list[Trunk]) -> Build:
+    shares = [np.divide((each.depth, each.length), each.height) for each in trunks if each.height]
+    depth, length = np.median(shares, axis=0).round(4)
+    return Build(depth=depth, length=length)
+
+
+def _formula(
+    cattle: list[_Weighed], build: Build, girth_per_size: float, girth_error: float
+) -> BreedFormula:
+    girths = [girth_per_size * each.trunk.size * each.cm_per_pixel for each in cattle]
+    densities = [
+        each.weight_kg / litres(girth, each.trunk.length * each.cm_per_pixel)
+        for each, girth in zip(cattle, girths, strict=True)
+    ]
+    kg_per_litre, weight_error = _factor(np.array(densities))
     return BreedFormula(
-        girth_per_depth=girth_per_depth,
-        girth_error=round(math.hypot(beef.girth_error, _ZEBU_GIRTH_ERROR), 4),
-        kg_per_litre=kg_per_litre,
-        weight_error=weight_error,
-        stockiness=_factor(stockiness)[0],
-        stockiness_trust=beef.stockiness_trust,
+        build=build,
+        girth_per_size=round(girth_per_size, 4),
+        girth_error=round(girth_error, 4),
+        kg_per_litre=round(kg_per_litre, 4),
+        weight_error=round(weight_error, 4),
         calibrated_girths_cm=tuple(np.quantile(girths, [0.02, 0.98]).round()),
     )
 
@@ -104,6 +119,4 @@ def measure_silhouette(animal: Animal) -> tuple[Trunk, Scale | None]:
 def _factor(ratios: Floats) -> tuple[float, float]:
     """The median, and the deviation of a log-normal that holds the same nine ratios in ten."""
     median = float(np.median(ratios))
-    return round(median, 4), round(
-        float(np.quantile(np.abs(np.log(ratios / median)), 0.9)) / 1.645, 4
-    )
+    return median, float(np.quantile(np.abs(np.log(ratios / median)), 0.9)) / Z_90

@@ -23,9 +23,9 @@ class OutlineCrops:
     size: Size
 
     def __call__(self, rng: Generator) -> Example:
-        if rng.random() < 0.11:
+        if rng.random() < 0.16:
             path = self.scenes.pick_no_cattle(rng).path
-            matrix = random_crop(rng, path, self.size, rng.uniform(0.85, 1.5))
+            matrix = random_crop(rng, path, self.size, rng.uniform(0.85, 1.7))
             pixels = degrade(rng, recolour(rng, cached_photo(path).warp(matrix, self.size)))
             return outline_example(pixels, None, np.zeros(self.size[::-1]), None, Posture.NO_COW)
         animal = self.scenes.pick_animal(rng)

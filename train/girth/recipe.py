@@ -30,7 +30,6 @@ class Stage(Settings):
 
 
 class GirthRecipe(Settings):
-    stockiness_trust: float  # see BreedFormula
     teacher: Stage
     detector: Stage
     outline: Stage
@@ -56,7 +55,7 @@ def train_estimator(recipe: GirthRecipe, data: Path, runs: Path) -> Model[GirthC
         detector=recipe.detector.network, outline=recipe.outline.network, breeds={}
     )
     uncalibrated = GirthEstimator._from_model(Model.of(config, networks))
-    breeds = calibrate(uncalibrated, data, recipe.stockiness_trust)
+    breeds = calibrate(uncalibrated, data)
     return Model.of(config.model_copy(update={"breeds": breeds}), networks)
 
 

@@ -37,6 +37,8 @@ class Scenes:
         self.zebu = [animal for animal, _ in read_zebu(data, part)]
         self.herds = read_herds(data, "coco", part)
         self.things = read_herds(data, "everyday", part)
+        # ImageNet's classes from the larger dogs to the hoofed animals: the likeliest false cows.
+        self.mammals = [herd for herd in self.things if "n02110" < herd.path.name < "n02450"]
         self.other_livestock = read_herds(data, "horses", part) + read_herds(data, "sheep", part)
         weights = np.array([_PHOTO_WEIGHTS[animal.dataset] for animal in self.photographed])
         weights[[animal.keypoints is not None for animal in self.photographed]] *= 2.5
@@ -48,7 +50,7 @@ class Scenes:
         return self.photographed[rng.choice(len(self.photographed), p=self._chances)]
 
     def pick_no_cattle(self, rng: Generator) -> Herd:
-        photos = self.other_livestock if rng.random() < 0.5 else self.things
+        photos = (self.other_livestock, self.mammals, self.things)[rng.integers(3)]
         return photos[rng.integers(len(photos))]
 
     def compose(self, rng: Generator, animal: Animal, matrix: Floats, size: Size) -> Scene:
