@@ -1,0 +1,35 @@
+"""The bundled weights on real photos that they never trained on. Skipped without the datasets."""
+
+import numpy as np
+import pytest
+
+from train.counting.evaluate import count_herds
+from train.counting.sets import read_herds
+from train.girth.evaluate import score_estimator
+
+
+def test_counting_beats_the_paper_on_its_test_split(counter, data):
+    herds = read_herds(data, "pasture", "test")
+    counts = [result.count for result in count_herds(counter, herds)]
+    assert np.abs(np.subtract(counts, [len(herd.points) for herd in herds])).mean() <= 1.85
+
+
+@pytest.fixture(scope="module")
+def girth_scores(estimator, data):
+    return {score.dataset: score.figures for score in score_estimator(estimator, data, "test")}
+
+
+@pytest.mark.parametrize("breed", [None, "beef"])
+def test_girth_from_height_is_within_five_percent_of_the_tape(girth_scores, breed):
+    figures = girth_scores[f"hereford, WithersHeight, breed={breed}"]
+    assert figures["answered, %"] >= 90 and figures["girth error, %"] <= 5
+
+
+def test_girth_is_read_from_the_photo(girth_scores):
+    assert girth_scores["hereford, 10% taller, TwoPoints"]["mean rise in girth, %"] >= 5
+
+
+def test_stickers_are_found_where_there_are_some_and_nowhere_else(girth_scores):
+    zebu = girth_scores["zebu photos, Sticker, breed=zebu"]
+    assert zebu["answered, %"] >= 100 * 10 / 12 and zebu["mask IoU"] > 0.9
+    assert girth_scores["hereford, no sticker on them"]["refused, %"] == 100

@@ -1,0 +1,67 @@
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cattlesdk.counting.network import DensityNetwork
+from tests import drawn
+from train.counting.crops import HerdCrops, targets
+from train.counting.loss import CountingLoss
+from train.counting.recipe import CounterRecipe
+from train.counting.sets import Herd
+from train.loop import Schedule, Task, fit
+
+RECIPE = Path(__file__).parents[2] / "train/recipes/counter.toml"
+
+
+@pytest.fixture(scope="module")
+def photo(tmp_path_factory):
+    path = tmp_path_factory.mktemp("photos") / "field.png"
+    path.write_bytes(drawn.encoded(drawn.field((640, 640))))
+    return path
+
+
+@given(st.lists(st.tuples(st.floats(0, 640), st.floats(0, 640), st.floats(5, 600)), max_size=20))
+def test_each_animal_adds_up_to_one_even_at_the_photos_edge(photo, animals):
+    labels = np.reshape(animals, (-1, 3))
+    herd = Herd(photo, "train", labels[:, :2], labels[:, 2])
+    maps = targets(herd, np.array([[-0.5, 0, 320], [0, 0.5, 0]]), 320)
+    assert maps["density"].sum() == pytest.approx(len(animals), rel=0.06)
+    assert maps["counted"].all()
+
+
+def test_the_papers_loss_terms():
+    truth = torch.zeros(1, 8, 8)
+    density = truth.clone()
+    density[0, 0, 0] = 2
+    batch = {"density": truth, "counted": truth + 1, "log_size": truth}
+    losses = CountingLoss(consistency=1000, poisson=0, size=0)((density, truth), batch)
+    assert losses["euclidean"] == 4
+    assert losses["consistency"] == pytest.approx(1000 * 4 * 2 / 64)  # four levels, 64 cells
+
+
+def test_the_bundled_counter_is_the_recipes(counter):
+    recipe, config = CounterRecipe(**tomllib.loads(RECIPE.read_text())), counter._model.config
+    assert (config.network, config.zoom, config.haze) == (recipe.network, recipe.zoom, recipe.haze)
+
+
+def test_the_counter_learns_through_the_loop(counter, photo, tmp_path):
+    recipe = CounterRecipe(**tomllib.loads(RECIPE.read_text()))
+    herd = Herd(photo, "train", np.array([[320.0, 320.0]]), np.array([200.0]))
+    example = HerdCrops([([herd], 1)], recipe.zoom, 96)(np.random.default_rng(3))
+    network = DensityNetwork(recipe.network)
+    network.load_state_dict(counter._model.tensors)
+    schedule = Schedule(steps=40, batch_size=1, learning_rate=5e-4)
+    trained = fit(
+        Task(network, lambda _: example, recipe.loss, lambda _: example), schedule, tmp_path
+    )
+    density, _ = trained(torch.from_numpy(example["pixels"][None]))
+    wanted = (example["density"] * example["counted"]).sum()
+    assert wanted > 0.3
+    assert (density[0].detach().numpy() * example["counted"]).sum() == pytest.approx(
+        wanted, abs=0.15
+    )
