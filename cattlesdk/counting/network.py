@@ -18,7 +18,7 @@ class DensityNetworkConfig(Settings):
     backbone: BackboneName
     widths: tuple[int, ...]  # of the pyramid at strides 8, 16, ...
     msr_modules: int
-    crop_side: int  # of the crops that it learned on
+    crop_side: int  # of most of the crops that it learned on
 
 
 class MultiScaleResidual(nn.Module):

@@ -12,6 +12,7 @@ from cattlesdk.geometry import side_of
 from cattlesdk.photo import Photo
 
 _WORTH_ZOOMING = 1.2
+_SECOND_ZOOM = 1.08  # a second opinion, mirrored and a little closer, errs in other places
 _CLEAR_PEAK = 0.4
 _SEARCH_STEP = 3  # cattle too small to see at one step are not yet too large at the next
 
@@ -19,8 +20,8 @@ _SEARCH_STEP = 3  # cattle too small to see at one step are not yet too large at
 def survey(network: nn.Module, photo: Photo, zoom: ZoomConfig, haze: float) -> Reading:
     full_side = side_of(photo.size)
 
-    def look(side: float) -> Reading:
-        return _without_haze(read_tiles(network, photo, side), haze)
+    def look(side: float, mirrored: bool = False) -> Reading:
+        return _without_haze(read_tiles(network, photo, side, mirrored=mirrored), haze)
 
     reading, side = look(zoom.least_side), float(zoom.least_side)
     while True:
@@ -31,10 +32,17 @@ def survey(network: nn.Module, photo: Photo, zoom: ZoomConfig, haze: float) -> R
         else:  # nothing so far, but a large photo may hold specks
             wanted = min(side * _SEARCH_STEP, full_side)
         if wanted < side * _WORTH_ZOOMING:
-            return reading
+            return _mean(reading, look(wanted * _SECOND_ZOOM, mirrored=True)) if share else reading
         closer, side = look(wanted), wanted
         if share or side <= zoom.usual_side or _shows_specks(closer, zoom):
             reading = closer
+
+
+def _mean(first: Reading, second: Reading) -> Reading:
+    """On the first one's grid."""
+    density = cv2.resize(second.density, first.cells.size, interpolation=cv2.INTER_AREA)
+    density *= second.density.sum() / max(density.sum(), 1e-9)
+    return replace(first, density=(first.density + density) / 2)
 
 
 def _shows_specks(reading: Reading, zoom: ZoomConfig) -> bool:

@@ -42,7 +42,8 @@ class Reading:
         return self.density * 2 * np.pi * self.sigma**2
 
 
-def read_tiles(network: nn.Module, photo: Photo, side: float) -> Reading:
+def read_tiles(network: nn.Module, photo: Photo, side: float, *, mirrored: bool = False) -> Reading:
+    across = np.s_[:: -1 if mirrored else 1]
     shown = View.whole(photo.size, size_with_side(photo.size, side, _GRID))
     width, height = shown.size
     maps = np.empty((2, height // STRIDE, width // STRIDE), np.float32)
@@ -50,7 +51,7 @@ def read_tiles(network: nn.Module, photo: Photo, side: float) -> Reading:
         core = np.array([[left, top], [right, bottom]])
         tile = (core + [[-_OVERLAP], [_OVERLAP]]).clip(0, shown.size)
         view = View(as_box(shown.to_photo(tile)), tuple((tile[1] - tile[0]).tolist()))
-        outputs = np.concatenate(infer(network, [photo.pixels(view)]))
+        outputs = np.concatenate(infer(network, [photo.pixels(view)[:, across]]))[..., across]
         _cells(maps, core)[:] = _cells(outputs, core - tile[0])
     return Reading(View.whole(photo.size, (width // STRIDE, height // STRIDE)), *maps)
 

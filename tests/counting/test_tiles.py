@@ -14,8 +14,11 @@ class Brightness(torch.nn.Conv2d):
         return cells, torch.zeros_like(cells)
 
 
-def test_tiles_cover_every_cell_once_and_in_place():
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_tiles_cover_every_cell_once_and_in_place(mirrored):
     cells = np.random.default_rng(0).integers(0, 256, (200, 388), dtype=np.uint8)
     pixels = np.kron(cells, np.ones((8, 8), np.uint8))
-    reading = read_tiles(Brightness(1, 1, 1), Photo(pixels), np.sqrt(pixels.size))
+    reading = read_tiles(
+        Brightness(1, 1, 1), Photo(pixels), np.sqrt(pixels.size), mirrored=mirrored
+    )
     assert reading.density == pytest.approx(cells)

@@ -22,8 +22,11 @@ _IGNORED_CELLS = 2
 class HerdCrops:
     """Draws from each set by its share, and within a set favours the photos with more cattle."""
 
-    def __init__(self, sets: list[tuple[list[Herd], float]], zoom: ZoomConfig, side: int) -> None:
-        self.zoom, self.side = zoom, side
+    def __init__(
+        self, sets: list[tuple[list[Herd], float]], zoom: ZoomConfig, side: int, variety: float = 1
+    ) -> None:
+        """`variety`, from 0 to 1, scales every augmentation."""
+        self.zoom, self.side, self.variety = zoom, side, variety
         self.herds = [herd for herds, _ in sets for herd in herds]
         chances = []
         for herds, share in sets:
@@ -35,7 +38,8 @@ class HerdCrops:
         herd = self.herds[rng.choice(len(self.herds), p=self.chances)]
         matrix = self._viewpoint(rng, herd)
         pixels = cached_photo(herd.path).warp(matrix, (self.side, self.side))
-        return {"pixels": degrade(rng, recolour(rng, pixels))} | targets(herd, matrix, self.side)
+        pixels = degrade(rng, recolour(rng, pixels, self.variety))
+        return {"pixels": pixels} | targets(herd, matrix, self.side)
 
     def _viewpoint(self, rng: Generator, herd: Herd) -> Floats:
         size = np.array(cached_photo(herd.path).size)
@@ -47,16 +51,16 @@ class HerdCrops:
             centre = rng.uniform(0, size)
         reach = np.minimum(self.side / scale, size) / 2
         degrees = rng.choice([0, 15, 180], p=[0.45, 0.47, 0.08])
-        pose = random_pose(rng, scale, degrees, stretch=1.2)
+        pose = random_pose(rng, scale, degrees * self.variety**3, stretch=1.2**self.variety)
         return placed(pose, centre.clip(reach, size - reach), [self.side / 2] * 2)
 
     def _shown_side(self, rng: Generator, herd: Herd) -> float:
         """Mostly about what the SDK will choose; sometimes what it sees before it has chosen."""
         zoom, side = self.zoom, side_of(cached_photo(herd.path).size)
-        if not len(herd.points) or rng.random() < 0.15:
+        if not len(herd.points) or rng.random() < 0.15 * self.variety:
             return log_uniform(rng, 0.8 * zoom.least_side, zoom.usual_side)
         typical = math.exp(np.log(herd.sizes.clip(min=1)).mean())
-        return zoom.side_for(typical / side, side) * math.exp(rng.normal(0, 0.18))
+        return zoom.side_for(typical / side, side) * math.exp(rng.normal(0, 0.18 * self.variety))
 
 
 def targets(herd: Herd, matrix: Floats, side: int) -> dict[str, Floats]:

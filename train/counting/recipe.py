@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from torch import nn
 
 from cattlesdk import CattleCounter
 from cattlesdk.counting.counter import CounterConfig, count_interval
@@ -19,29 +20,37 @@ from train.loop import Schedule, Task, fit
 from train.split import Part
 
 
+class Stage(Settings):
+    schedule: Schedule
+    crop_side: int
+    variety: float  # of the augmentation, from 0 to 1
+    shares: dict[str, float]  # of the examples, by dataset
+
+
 class CounterRecipe(Settings):
     network: DensityNetworkConfig
     zoom: ZoomConfig
     haze: float
     loss: CountingLoss
-    schedule: Schedule
-    shares: dict[str, float]  # of the examples, by dataset
+    stages: dict[str, Stage]  # in order, by the name of their run
 
 
 def train_counter(recipe: CounterRecipe, data: Path, runs: Path) -> Model[CounterConfig]:
-    def crops(part: Part) -> HerdCrops:
-        sets = [(read_herds(data, name, part), share) for name, share in recipe.shares.items()]
-        return HerdCrops([pair for pair in sets if pair[0]], recipe.zoom, recipe.network.crop_side)
+    def crops(stage: Stage, part: Part) -> HerdCrops:
+        sets = [(read_herds(data, name, part), share) for name, share in stage.shares.items()]
+        present = [(herds, share) for herds, share in sets if herds]
+        return HerdCrops(present, recipe.zoom, stage.crop_side, stage.variety)
 
-    torch.manual_seed(recipe.schedule.seed)
-    start = DensityNetwork(recipe.network, imagenet=True)
-    task = Task(start, crops("train"), recipe.loss, crops("validation"))
-    network = fit(task, recipe.schedule, runs / "counter")
+    torch.manual_seed(0)
+    network: nn.Module = DensityNetwork(recipe.network, imagenet=True)
+    for run, stage in recipe.stages.items():
+        task = Task(network, crops(stage, "train"), recipe.loss, crops(stage, "validation"))
+        network = fit(task, stage.schedule, runs / run)
     config = CounterConfig(
         network=recipe.network, zoom=recipe.zoom, haze=recipe.haze, interval_width=0
     )
     counter = CattleCounter._from_model(Model.of(config, network))
-    names = [name for name in WITH_CATTLE if name in recipe.shares]
+    names = [name for name in WITH_CATTLE if name in stage.shares]
     width = _interval_width(counter, data, names)
     return Model.of(config.model_copy(update={"interval_width": width}), network)
 
