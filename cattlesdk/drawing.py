@@ -31,7 +31,7 @@ class Canvas:
         """`heat` runs from 0 to 1."""
         levels = cv2.resize((255 * heat).astype(np.uint8), self.image.size)
         colours = cv2.applyColorMap(levels, cv2.COLORMAP_TURBO)[..., ::-1]
-        opacity = np.interp(np.arange(256), (20, 110), (0, 140)).astype(np.uint8)[levels]
+        opacity = cv2.LUT(levels, np.interp(range(256), (20, 110), (0, 140)).astype(np.uint8))
         self.image.paste(Image.fromarray(colours), mask=Image.fromarray(opacity))
 
     def tint(self, where: Floats, colour: Colour) -> None:
