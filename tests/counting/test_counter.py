@@ -37,8 +37,8 @@ def test_each_drawn_animal_is_counted_and_marked(herd):
 def test_the_zoom_follows_the_cattle_and_not_the_pixels(counter, paddock, herd):
     enlarged = counter.predict(cv2.resize(paddock, (4200, 2800)))
     assert enlarged.count == 6 and enlarged.density_map.size < 1.3 * herd.density_map.size
-    specks = counter.predict(np.tile(paddock, (5, 5, 1)))
-    assert specks.count == pytest.approx(25 * 6, rel=0.15)
+    specks = counter.predict(np.tile(cv2.resize(paddock, (600, 400)), (10, 10, 1)))
+    assert specks.count == pytest.approx(100 * 6, rel=0.15)
     assert specks.density_map.size > 2 * herd.density_map.size
 
 
