@@ -1,4 +1,4 @@
-"""Downloads the public counting sets at pinned commits, into the layout that the readers expect."""
+"""Downloads the public sets at pinned commits, into the layout that the readers expect."""
 
 import shutil
 import subprocess
@@ -59,6 +59,35 @@ SOURCES = [
         "bc69043e2862758a1906c6a24a792bb28c6bb2ff",
         "no_cattle/everyday",
         {"*.JPEG": "."},
+    ),
+    Source(
+        "cwfid/dataset",
+        "36290d0912a032f0bd1a5678ed55457ddafde217",
+        "ground/soil",
+        {"images/*.png": "."},
+    ),
+    Source(
+        "lameski/rgbweeddetection",
+        "2220f89bcae92650090db8502c090740f72f241f",
+        "ground/weeds",
+        {"Images/*.JPG": "."},
+    ),
+    Source(
+        "cuilimeng/CrackForest-dataset",
+        "ed57c2d96754e6c7d105805cd29aeeb3a799f267",
+        "ground/paving",
+        {"image/*.jpg": "."},
+    ),
+    Source(
+        "rsrivastava98/crowd-counting",
+        "3ae32bd0bc20fe62e38e591c8a790a5cfb8e5894",
+        "counting/shanghaitech",
+        {
+            f"data/ShanghaiTech/part_{half}/{part}_data/{kind}/*": f"{half.lower()}/{part}/{kind}"
+            for half in "AB"
+            for part in ("train", "test")
+            for kind in ("images", "ground-truth")
+        },
     ),
 ]
 

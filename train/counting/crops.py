@@ -58,7 +58,7 @@ class HerdCrops:
         """Mostly about what the SDK will choose; sometimes what it sees before it has chosen."""
         zoom, side = self.zoom, side_of(cached_photo(herd.path).size)
         if not len(herd.points) or rng.random() < 0.15 * self.variety:
-            return log_uniform(rng, 0.8 * zoom.least_side, zoom.usual_side)
+            return log_uniform(rng, 0.7 * zoom.least_side, zoom.usual_side)
         typical = math.exp(np.log(herd.sizes.clip(min=1)).mean())
         return zoom.side_for(typical / side, side) * math.exp(rng.normal(0, 0.18 * self.variety))
 

@@ -73,10 +73,17 @@ def _no_cattle(name: str, data: Path) -> Iterator[Herd]:
             yield Herd(path, part_of(name, key), np.empty((0, 2)), np.empty(0))
 
 
+def _made(folder: str, data: Path) -> Iterator[Herd]:
+    """What `compose` wrote, in a folder for each part."""
+    for part in ("train", "validation"):
+        yield from (_boxed(path, part) for path in files_in(data / folder / part / "images"))
+
+
 READERS: dict[str, Callable[[Path], Iterator[Herd]]] = {
     "pasture": _pasture,
     "coco": _coco,
     **{name: partial(_yolo, name) for name in ("drone", "chute", "overhead")},
+    **{name: partial(_made, f"made/{name}") for name in ("empty", "pasted")},
     **{name: partial(_no_cattle, name) for name in ("everyday", "horses", "sheep")},
 }
 

@@ -56,18 +56,23 @@ class Scenes:
     def compose(self, rng: Generator, animal: Animal, matrix: Floats, size: Size) -> Scene:
         cow = animal.coverage(matrix, size)
         keypoints = None if animal.keypoints is None else transform(matrix, animal.keypoints)
-        if animal.photo_path:
-            pixels = cached_photo(animal.photo_path).warp(matrix, size)
-        else:
-            assert keypoints is not None
-            pixels = self._borrowed_coat(rng, keypoints, size)
-        if rng.random() < (0.35 if animal.photo_path else 0.8):
-            pixels = recoat(rng, pixels, cow)
+        pixels = self.coat(rng, animal, matrix, cow)
         own_photo = animal.photo_path is not None and rng.random() < 0.65
         if not own_photo:
             pixels = blend(self.ground(rng, size), pixels, cow)
         pixels, sticker = _decorate(rng, pixels, cow, keypoints)
         return Scene(pixels, cow, sticker, keypoints, own_photo)
+
+    def coat(self, rng: Generator, animal: Animal, matrix: Floats, cow: Floats) -> Pixels:
+        """A picture that is right wherever `cow`, the animal's coverage, is above zero."""
+        size = cow.shape[1], cow.shape[0]
+        if animal.photo_path:
+            pixels = cached_photo(animal.photo_path).warp(matrix, size)
+        else:
+            assert animal.keypoints is not None
+            pixels = self._borrowed_coat(rng, transform(matrix, animal.keypoints), size)
+        other_colour = rng.random() < (0.35 if animal.photo_path else 0.8)
+        return recoat(rng, pixels, cow) if other_colour else pixels
 
     def ground(self, rng: Generator, size: Size) -> Pixels:
         """Part of a photo that shows no cattle."""
