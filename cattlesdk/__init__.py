@@ -15,6 +15,7 @@ from cattlesdk.errors import (
 if TYPE_CHECKING:
     from cattlesdk.counting.counter import CattleCounter
     from cattlesdk.counting.result import CountResult
+    from cattlesdk.counting.video import Timeline
     from cattlesdk.counting.zones import Zones
     from cattlesdk.girth.estimator import GirthEstimator
     from cattlesdk.girth.result import GirthResult
@@ -27,6 +28,7 @@ __all__ = [
     "GirthResult",
     "ModelError",
     "PhotoMismatchError",
+    "Timeline",
     "UnreadableInputError",
     "UnusablePhotoError",
     "Zones",
@@ -37,6 +39,7 @@ __all__ = [
 _MODULES = {
     "CattleCounter": "counting.counter",
     "CountResult": "counting.result",
+    "Timeline": "counting.video",
     "Zones": "counting.zones",
     "GirthEstimator": "girth.estimator",
     "GirthResult": "girth.result",

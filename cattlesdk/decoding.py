@@ -1,4 +1,4 @@
-"""From files and arrays, in whatever form, to 8-bit RGB. `Photo` is the only caller."""
+"""From files and arrays, in whatever form, to 8-bit RGB."""
 
 import io
 import threading
@@ -34,23 +34,29 @@ def reading(name: str) -> Iterator[None]:
 
 
 def open_encoded(encoded: bytes) -> Image.Image:
-    """Read the header only."""
-    if not encoded:
-        raise ValueError("the file is empty")
-    with _without_pillow_limit():
-        image = Image.open(io.BytesIO(encoded), formats=_formats())
-        check_size(image.size)
-        if image.format == "TIFF":  # which meets Pillow's limit again as it loads
+    """Its pixels are decoded when they are first used."""
+    image = read_header(encoded)
+    if image.format == "TIFF":  # which meets Pillow's limit again as it loads
+        with _without_pillow_limit():
             image.load()
     return image
 
 
-def check_size(size: Size) -> None:
+def read_header(encoded: bytes, most_megapixels: int = MAX_MEGAPIXELS) -> Image.Image:
+    if not encoded:
+        raise ValueError("the file is empty")
+    with _without_pillow_limit():
+        image = Image.open(io.BytesIO(encoded), formats=_formats())
+    check_size(image.size, most_megapixels)
+    return image
+
+
+def check_size(size: Size, most_megapixels: int = MAX_MEGAPIXELS) -> None:
     width, height = size
     if min(size) < MIN_SIDE:
         raise ValueError(f"it is {width} x {height} pixels, and each side needs {MIN_SIDE} or more")
-    if width * height > MAX_MEGAPIXELS * 1e6:
-        raise ValueError(f"it is {width} x {height} pixels, over {MAX_MEGAPIXELS} megapixels")
+    if width * height > most_megapixels * 1e6:
+        raise ValueError(f"it is {width} x {height} pixels, over {most_megapixels} megapixels")
 
 
 def from_array(array: Floats) -> Image.Image:

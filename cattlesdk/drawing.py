@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFont
 
-from cattlesdk.arrays import Floats
-from cattlesdk.geometry import View, side_of, size_with_side
+from cattlesdk.arrays import Floats, Size
+from cattlesdk.geometry import View, side_of, size_with_side, size_within
+from cattlesdk.photo import PREVIEW_SIDE
 from cattlesdk.result import Result
 
 Colour = tuple[int, int, int]
@@ -19,13 +20,17 @@ _LEAST_SIDE = 480  # a smaller photo is enlarged, or the text would hide it
 class Canvas:
     """Takes the photo's own coordinates, and maps that cover the whole photo."""
 
-    def __init__(self, result: Result) -> None:
-        self.image = Image.fromarray(result.preview)
-        if side_of(self.image.size) < _LEAST_SIDE:
-            self.image = self.image.resize(size_with_side(self.image.size, _LEAST_SIDE))
-        self._view = View.whole(result.image_size, self.image.size)
-        self._pen = ImageDraw.Draw(self.image, "RGBA")
-        self._unit = side_of(self.image.size) / 220
+    def __init__(self, image: Image.Image, image_size: Size) -> None:
+        """`image` shows a whole photo of `image_size`."""
+        self.image, self._view = image, View.whole(image_size, image.size)
+        self._pen = ImageDraw.Draw(image, "RGBA")
+        self._unit = side_of(image.size) / 220
+
+    @classmethod
+    def of(cls, result: Result, longest: int = PREVIEW_SIDE) -> "Canvas":
+        size = size_within((result.preview.shape[1], result.preview.shape[0]), longest)
+        size = size_with_side(size, max(side_of(size), _LEAST_SIDE))
+        return cls(Image.fromarray(cv2.resize(result.preview, size)), result.image_size)
 
     def heatmap(self, heat: Floats) -> None:
         """`heat` runs from 0 to 1."""
@@ -33,6 +38,22 @@ class Canvas:
         colours = cv2.applyColorMap(levels, cv2.COLORMAP_TURBO)[..., ::-1]
         opacity = cv2.LUT(levels, np.interp(range(256), (20, 110), (0, 140)).astype(np.uint8))
         self.image.paste(Image.fromarray(colours), mask=Image.fromarray(opacity))
+
+    def colour_scale(self, values: Floats, low: float, high: float, unit: str) -> None:
+        """Red for `low` and blue for `high`, with a labelled bar along the bottom."""
+        width, height = self.image.size
+        heat = cv2.resize(
+            np.interp(values, (low, high), (240, 20)).astype(np.uint8), (width, height)
+        )
+        bar = round(11 * self._unit)
+        heat[-bar:] = np.linspace(240, 20, width)
+        opacity = np.full_like(heat, 200)
+        opacity[-bar:] = 255
+        colours = cv2.applyColorMap(heat, cv2.COLORMAP_TURBO)[..., ::-1]
+        self.image.paste(Image.fromarray(colours), mask=Image.fromarray(opacity))
+        for share, anchor in ((0.01, "lm"), (0.5, "mm"), (0.99, "rm")):
+            label = f"{low + share * (high - low):.0f} {unit}"
+            self._text(np.array([share * width, height - bar / 2]), label, 7.5, anchor)
 
     def tint(self, where: Floats, colour: Colour) -> None:
         opacity = cv2.resize(np.uint8(110) * where, self.image.size)

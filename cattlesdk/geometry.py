@@ -18,19 +18,23 @@ from cattlesdk.arrays import Box, Floats, Point, Size
 class View:
     """A box of the photo, which may overhang it, sampled on a grid of `size` pixels or cells."""
 
-    box: Box
+    box: Box  # along the view's own axes
     size: Size
+    turn: float = 0.0  # radians, clockwise, from the photo's axes to the view's
 
     @classmethod
     def whole(cls, image_size: Size, size: Size) -> "View":
         return cls((0, 0, *image_size), size)
 
     @classmethod
-    def around(cls, box: Box, size: Size, margin: float = 0.0) -> "View":
-        """The least undistorted view that holds `box` plus a share of it on every side."""
-        low, high = np.reshape(box, (2, 2))
+    def around(
+        cls, points: ArrayLike, size: Size, margin: float = 0.0, turn: float = 0.0
+    ) -> "View":
+        """The least undistorted view that holds the points, plus a share of it on every side."""
+        turned = np.reshape(points, (-1, 2)) @ rotation(turn)
+        low, high = turned.min(0), turned.max(0)
         half = np.multiply(size, ((high - low) / size).max() * (0.5 + margin))
-        return cls(as_box([(low + high) / 2 - half, (low + high) / 2 + half]), size)
+        return cls(as_box([(low + high) / 2 - half, (low + high) / 2 + half]), size, turn)
 
     @property
     def step(self) -> Floats:
@@ -40,25 +44,22 @@ class View:
     @property
     def matrix(self) -> Floats:
         """(2, 3), from the photo's coordinates to the view's."""
-        return np.column_stack([np.diag(1 / self.step), self.from_photo((0, 0))])
+        return np.column_stack([(rotation(self.turn) / self.step).T, self.from_photo((0, 0))])
 
     def to_photo(self, points: ArrayLike) -> Floats:
-        return np.asarray(points) * self.step + self.box[:2]
+        return (np.asarray(points) * self.step + self.box[:2]) @ rotation(self.turn).T
 
     def from_photo(self, points: ArrayLike) -> Floats:
-        return (np.asarray(points) - self.box[:2]) / self.step
+        return (np.asarray(points) @ rotation(self.turn) - self.box[:2]) / self.step
 
     def within(self, image_size: Size) -> Floats:
         """(h, w) bool: which of the view's pixels lie in the photo."""
-        (left, top), (right, bottom) = self.from_photo([(0, 0), image_size])
-        x, y = (np.arange(length) + 0.5 for length in self.size)
-        return np.outer((y > top) & (y < bottom), (x > left) & (x < right))
+        x, y = np.moveaxis(self.to_photo(cell_centres(*self.size)), -1, 0)
+        return (x > 0) & (x < image_size[0]) & (y > 0) & (y < image_size[1])
 
     def resample(self, values: Floats, onto: "View") -> Floats:
         """Carry a map on this view's grid to another view's; zero where this one doesn't reach."""
-        scale = self.step / onto.step
-        matrix = np.column_stack([np.diag(scale), onto.from_photo(self.box[:2])])
-        return warp(values, matrix, onto.size)
+        return warp(values, chained(inverted(self.matrix), onto.matrix), onto.size)
 
 
 def warp(
@@ -84,6 +85,25 @@ def sample(values: Floats, points: Floats) -> Floats:
 
 def transform(matrix: Floats, points: ArrayLike) -> Floats:
     return np.asarray(points) @ matrix[:, :2].T + matrix[:, 2]
+
+
+def inverted(matrix: Floats) -> Floats:
+    return cv2.invertAffineTransform(matrix)
+
+
+def chained(first: Floats, then: Floats) -> Floats:
+    return then @ np.vstack([first, [0, 0, 1]])
+
+
+def rotation(turn: float) -> Floats:
+    """(2, 2). As y runs down, a positive turn is clockwise."""
+    return np.array([[math.cos(turn), -math.sin(turn)], [math.sin(turn), math.cos(turn)]])
+
+
+def corners_of(box: Box) -> Floats:
+    """(4, 2), clockwise from the top left."""
+    x0, y0, x1, y1 = box
+    return np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], np.float64)
 
 
 def scale_of(matrix: Floats) -> float:
@@ -119,6 +139,10 @@ def size_with_side(size: Size, side: float, multiple: int = 1) -> Size:
 def size_within(size: Size, longest: int) -> Size:
     """`size`, shrunk if need be so that neither side passes `longest`."""
     return size_with_side(size, side_of(size) * min(1, longest / max(size)))
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return (1 + np.tanh(logits / 2)) / 2
 
 
 def as_point(values: ArrayLike) -> Point:

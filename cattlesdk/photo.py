@@ -12,12 +12,12 @@ from PIL import ExifTags, Image
 
 from cattlesdk import decoding
 from cattlesdk.arrays import Floats, Pixels, Size
-from cattlesdk.geometry import View, scale_of, side_of, size_within, warp
+from cattlesdk.geometry import View, corners_of, scale_of, side_of, size_within, warp
 
 PhotoSource = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | Floats
 
 MEAN_GREY = 114  # fills what lies outside the photo: about zero to a network
-_PREVIEW_SIDE = 1280
+PREVIEW_SIDE = 1280
 # Decoding a JPEG any smaller saves little, and most photos would then be decoded twice.
 _LEAST_DECODED_SIDE = 800
 # EXIF orientation -> transpose, then step through rows and columns.
@@ -57,14 +57,14 @@ class Photo:
 
     def pixels(self, view: View) -> Pixels:
         # Within the photo, repeat its edge, or enlarging it would blend the fill into its rim.
-        corners = np.reshape(view.box, (2, 2))
+        corners = view.to_photo(corners_of((0, 0, *view.size)))
         within = (corners > -1e-6).all() and (corners < np.add(self.size, 1e-6)).all()
         border = cv2.BORDER_REPLICATE if within else cv2.BORDER_CONSTANT
         return self.warp(view.matrix, view.size, border)
 
     def preview(self) -> Pixels:
         """The whole photo, small enough for a result to keep and draw on."""
-        return self.pixels(View.whole(self.size, size_within(self.size, _PREVIEW_SIDE)))
+        return self.pixels(View.whole(self.size, size_within(self.size, PREVIEW_SIDE)))
 
     def warp(self, matrix: Floats, size: Size, border: int = cv2.BORDER_CONSTANT) -> Pixels:
         """Sample through a (2, 3) matrix, from a copy small enough that nothing aliases."""

@@ -2,19 +2,20 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
-import numpy as np
 import torch
 from torch import nn
 
-from cattlesdk.arrays import Floats, Pixels
+from cattlesdk.cards import BUNDLED
 from cattlesdk.errors import CattleError, ModelError
 from cattlesdk.photo import PhotoSource
-from cattlesdk.weights import BUNDLED, ConfigT, Model, load_model
+from cattlesdk.weights import ConfigT, Model, load_model
+from cattlesdk.workers import in_parallel
 
 ResultT = TypeVar("ResultT")
 
@@ -56,7 +57,7 @@ class Predictor(ABC, Generic[ConfigT]):
         self._model.save(Path(folder))
 
     def push_to_hub(self, repo_id: str, *, private: bool = True, token: str | None = None) -> str:
-        """Upload in one commit, and return the repo's URL. `private` is for a new repo."""
+        """Upload with a card in one commit, and return the URL. `private` is for a new repo."""
         return self._model.push(repo_id, private=private, token=token)
 
     @property
@@ -65,6 +66,13 @@ class Predictor(ABC, Generic[ConfigT]):
 
     @abstractmethod
     def _build(self, config: ConfigT) -> nn.Module: ...
+
+    @classmethod
+    def _load(cls, source: str | None, device: str = "auto") -> Self:
+        """As commands name a model: a folder, a Hub repo, or "bundled"."""
+        if not source or source == "bundled":
+            return cls(device=device)
+        return cls.from_pretrained(source, device=device)
 
     @classmethod
     def _from_model(cls, model: Model[ConfigT], device: str = "auto") -> Self:
@@ -89,12 +97,13 @@ class Predictor(ABC, Generic[ConfigT]):
         return self._from_model, (self._model, self._requested_device)
 
 
-def infer(network: nn.Module, images: list[Pixels]) -> list[Floats]:
-    """Run a network, wherever it lives, on images of one size. Outputs have a row an image."""
-    device = next(network.parameters()).device
-    with torch.inference_mode():
-        outputs = network(torch.from_numpy(np.stack(images)).to(device))
-        return [output.cpu().numpy() for output in outputs]
+def attempt(predict: Callable[[PhotoSource], ResultT], source: PhotoSource) -> Item[ResultT]:
+    try:
+        return Item(source, predict(source), None)
+    except CattleError as error:
+        # A traceback's frames would keep each failed photo's pixels in memory.
+        error.__cause__ = error.__context__ = None
+        return Item(source, None, error.with_traceback(None))
 
 
 def predict_each(
@@ -102,16 +111,9 @@ def predict_each(
 ) -> Iterator[Item[ResultT]]:
     if isinstance(sources, str | bytes | os.PathLike):
         raise TypeError("predict_many takes a list of photos. For one, call predict.")
-
-    def attempt(source: PhotoSource) -> Item[ResultT]:
-        try:
-            return Item(source, predict(source), None)
-        except CattleError as error:
-            # A traceback's frames would keep each failed photo's pixels in memory.
-            error.__cause__ = error.__context__ = None
-            return Item(source, None, error.with_traceback(None))
-
-    return map(attempt, sources)
+    # An iterator is never read ahead: it may wait for a camera, or reuse its buffer.
+    apply = in_parallel if isinstance(sources, Sequence) and len(sources) > 1 else map
+    return apply(partial(attempt, predict), sources)
 
 
 def _choose_device(name: str) -> torch.device:

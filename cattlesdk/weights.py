@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,21 +13,28 @@ from typing import Generic, Self, TypeVar
 import huggingface_hub
 import safetensors.torch
 import torch
+from huggingface_hub import errors
 from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
+from cattlesdk.cards import card_for
 from cattlesdk.errors import ModelError
 from cattlesdk.settings import Settings
 
-FORMAT_VERSION = 1
-BUNDLED = Path(__file__).parent / "pretrained"
-_CONFIG, _WEIGHTS = "config.json", "model.safetensors"
+FORMAT_VERSION = 2
+_CONFIG, _WEIGHTS, _CARD = "config.json", "model.safetensors", "README.md"
+_NO_SUCH_FILE = (
+    errors.EntryNotFoundError,
+    errors.RevisionNotFoundError,
+    errors.RepositoryNotFoundError,
+)
 
 
 class ModelConfig(Settings):
-    format_version: int = FORMAT_VERSION
+    format_version: int = FORMAT_VERSION  # 2 only added optional settings to 1
     kind: str  # each kind of model sets its own default
+    scores: str | None = None  # Markdown for its card, from the command that fine-tuned it
 
 
 ConfigT = TypeVar("ConfigT", bound=ModelConfig)
@@ -56,7 +64,9 @@ class Model(Generic[ConfigT]):
     @cached_property
     def version(self) -> str:
         """Changes with anything stored that can change an answer."""
-        digest = hashlib.sha256((self.config.model_dump_json() + self.checksum).encode())
+        # Without what is absent, so that a new optional setting doesn't rename older models.
+        settings = self.config.model_dump_json(exclude={"scores"}, exclude_none=True)
+        digest = hashlib.sha256((settings + self.checksum).encode())
         return f"{self.config.kind}-{digest.hexdigest()[:10]}"
 
     def save(self, folder: Path) -> None:
@@ -73,9 +83,12 @@ class Model(Generic[ConfigT]):
 
     def push(self, repo_id: str, *, private: bool, token: str | None) -> str:
         api = huggingface_hub.HfApi(token=token)
-        files = [huggingface_hub.CommitOperationAdd(*file) for file in self._files().items()]
         try:
             repo = api.create_repo(repo_id, private=private, exist_ok=True)
+            existing = _existing_card(repo.repo_id, token)
+            card = card_for(self.config.kind, self.version, self.config.scores, existing)
+            contents = self._files() | {_CARD: card.encode()}
+            files = [huggingface_hub.CommitOperationAdd(*file) for file in contents.items()]
             api.create_commit(repo.repo_id, files, commit_message=f"Add {self.version}")
         except Exception as error:  # the client's versions raise from different HTTP libraries
             raise ModelError(f"Can't push to {repo_id}: {error}") from error
@@ -83,7 +96,7 @@ class Model(Generic[ConfigT]):
 
     def _files(self) -> dict[str, bytes]:
         return {
-            _CONFIG: (self.config.model_dump_json(indent=2) + "\n").encode(),
+            _CONFIG: (self.config.model_dump_json(indent=2, exclude_none=True) + "\n").encode(),
             _WEIGHTS: safetensors.torch.save(self.tensors, {"sha256": self.checksum}),
         }
 
@@ -131,6 +144,13 @@ def _download(
             f"{source} is no folder, and the Hub gave no such model: {error}"
         ) from error
     return config, Path(weights)
+
+
+def _existing_card(repo_id: str, token: str | None) -> str | None:
+    with tempfile.TemporaryDirectory() as cache, suppress(*_NO_SUCH_FILE):
+        path = huggingface_hub.hf_hub_download(repo_id, _CARD, token=token, cache_dir=cache)
+        return Path(path).read_text("utf-8")
+    return None
 
 
 def _read_config(path: Path, config_type: type[ConfigT], source: object) -> ConfigT:

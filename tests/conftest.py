@@ -1,4 +1,7 @@
 import os
+import sysconfig
+import threading
+import venv
 from pathlib import Path
 
 import pytest
@@ -6,6 +9,7 @@ from hypothesis import settings
 
 from cattlesdk import CattleCounter, GirthEstimator
 from tests import drawn
+from tests.hub import Hub
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -54,3 +58,25 @@ def paddock_file(paddock, tmp_path):
     path = tmp_path / "paddock.png"
     path.write_bytes(drawn.encoded(paddock))
     return path
+
+
+@pytest.fixture(scope="session")
+def lying_cow():
+    return drawn.lying_cow()
+
+
+@pytest.fixture
+def hub():
+    with Hub() as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def new_environment(tmp_path):
+    """Its programs' folder. torch takes gigabytes, so it borrows this one's libraries."""
+    venv.create(tmp_path / "env")
+    packages = next((tmp_path / "env").glob("lib/*/site-packages"))
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return tmp_path / "env/bin"

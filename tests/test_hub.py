@@ -1,74 +1,71 @@
-"""The real Hub client against a small stand-in for the Hub on the loopback address."""
+"""The real Hub client, against a stand-in for the Hub."""
 
-import base64
-import hashlib
-import json
-import os
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
+from huggingface_hub import ModelCard, SpaceCard
 
-COMMIT = "c" * 40
-CLIENT = """
-import pytest
-from cattlesdk import CattleCounter, ModelError
-counter = CattleCounter()
-counter.push_to_hub("you/counter", token="secret")
-assert CattleCounter.from_pretrained("you/counter").model_version == counter.model_version
+from cattlesdk.cards import card_for
+from tests.hub import TOKEN
+
+CARDS = Path(__file__).parents[1] / "hub_cards"
+ONLINE = """
+import sys, pytest
+from cattlesdk import CattleCounter, GirthEstimator, ModelError
+from cattlesdk.demo import drawn
+from cattlesdk.weights import Model
+for kind, repo, photo in (
+    (CattleCounter, "you/counter", drawn.herd()), (GirthEstimator, "you/girth", drawn.lying_cow())
+):
+    model = kind()
+    model.push_to_hub(repo, token="secret")
+    with pytest.raises(ModelError, match=repo):
+        kind.from_pretrained(repo)
+    pulled = kind.from_pretrained(repo, token="secret")
+    assert pulled.predict(photo).to_dict() == model.predict(photo).to_dict()
 with pytest.raises(ModelError, match="you/missing"):
     CattleCounter.from_pretrained("you/missing")
+with pytest.raises(ModelError, match="holds a girth model"):
+    CattleCounter.from_pretrained("you/girth", token="secret")
+first = CattleCounter()._model
+config = first.config.model_copy(update={"haze": 0.2, "scores": "MAE 7.7 on my pen"})
+CattleCounter._from_model(Model(config, first.tensors)).push_to_hub("you/counter", token="secret")
+assert CattleCounter.from_pretrained("you/counter", token="secret").model_version != first.version
+"""
+BY_REVISION = """
+import sys
+from cattlesdk import CattleCounter
+print(CattleCounter.from_pretrained("you/counter", revision=sys.argv[1]).model_version)
 """
 
 
-class Hub(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        url = f"{self.server.url}/you/counter"
-        if self.path == "/api/repos/create":
-            self.server.created = json.loads(body)
-            reply = {"url": url}
-        elif "/preupload/" in self.path:
-            plain = {"uploadMode": "regular", "shouldIgnore": False}
-            reply = {"files": [file | plain for file in json.loads(body)["files"]]}
-        else:
-            for value in (json.loads(line)["value"] for line in body.splitlines()[1:]):
-                self.server.files[value["path"]] = base64.b64decode(value["content"])
-            reply = {"commitUrl": f"{url}/commit/{COMMIT}", "commitOid": COMMIT}
-        self.reply(200, json.dumps(reply).encode())
-
-    def do_GET(self):
-        content = self.server.files.get(self.path.rpartition("/")[2])
-        found = content and self.path.startswith("/you/counter/resolve/")
-        self.reply(*((200, content) if found else (404, b"")))
-
-    do_HEAD = do_GET
-
-    def reply(self, status, content):
-        self.send_response(status)
-        self.send_header("Content-Length", str(len(content)))
-        self.send_header("ETag", hashlib.sha1(content).hexdigest())
-        self.send_header("X-Repo-Commit", COMMIT)
-        self.end_headers()
-        if self.command != "HEAD":
-            self.wfile.write(content)
+def test_models_travel_privately_by_revision_and_stay_in_the_cache(hub, counter, tmp_path):
+    subprocess.run([sys.executable, "-c", ONLINE], env=hub.environment(tmp_path), check=True)
+    assert sorted(hub.latest("you/girth")) == ["README.md", "config.json", "model.safetensors"]
+    (_, _), (first, bundled), (_, tuned) = hub.commits["you/counter"].items()
+    assert bundled["README.md"] == (CARDS / "counter.md").read_bytes()
+    assert b"MAE 7.7 on my pen" in tuned["README.md"] and b"pasture, test" not in tuned["README.md"]
+    offline = hub.environment(tmp_path, HF_HUB_OFFLINE="1", HF_TOKEN=TOKEN)
+    pulled = subprocess.check_output([sys.executable, "-c", BY_REVISION, first], env=offline)
+    assert pulled.decode().strip() == counter.model_version
 
 
-@pytest.fixture
-def hub():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.files, server.url = {}, f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever).start()
-        yield server
-        server.shutdown()
+def test_the_bundled_cards_score_the_bundled_models(counter, estimator):
+    for name, model in (("counter", counter), ("girth", estimator)):
+        card = ModelCard.load(CARDS / f"{name}.md")
+        assert f"`{model.model_version}`" in card.text and "| Set |" in card.text
+        assert (card.data.library_name, card.data.license) == ("cattlesdk", "other")
+    space = SpaceCard.load(CARDS / "space.md").data
+    assert (space.sdk, space.app_file) == ("gradio", "demo_app.py")
+    assert space.sdk_version and space.python_version
 
 
-def test_a_model_is_pushed_privately_and_pulled_into_an_empty_cache(hub, tmp_path):
-    # The client reads its endpoint at import, hence another process.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
-    environment |= {"HF_ENDPOINT": hub.url, "HF_HOME": str(tmp_path), "NO_PROXY": "127.0.0.1"}
-    subprocess.run([sys.executable, "-c", CLIENT], env=environment, check=True)
-    assert sorted(hub.files) == ["config.json", "model.safetensors"]
-    assert hub.created.get("private") or hub.created["visibility"] == "private"
+@pytest.mark.parametrize(
+    "existing", [None, "# Mine\n", card_for("counter", "old", "MAE 9", "# Mine")]
+)
+def test_another_models_card_never_has_the_bundled_scores(existing):
+    card = card_for("counter", "counter-0123456789", None, existing)
+    assert "has not been scored" in card and "| Set |" not in card and "MAE 9" not in card
+    assert card.startswith("# Mine" if existing else "---")

@@ -5,8 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
-import venv
 from pathlib import Path
 
 import pytest
@@ -34,15 +32,15 @@ def git_url(_):
 
 
 @pytest.mark.parametrize("package", [wheel, git_url])
-def test_an_installed_copy_counts_and_measures(package, paddock_file, cow_file, tmp_path):
-    venv.create(tmp_path / "env")
-    programs, packages = tmp_path / "env/bin", next((tmp_path / "env").glob("lib/*/site-packages"))
-    # torch takes gigabytes, so the new environment borrows this one's libraries.
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+def test_an_installed_copy_counts_and_measures(
+    package, new_environment, paddock_file, cow_file, tmp_path
+):
+    programs, packages = new_environment, next((tmp_path / "env").glob("lib/*/site-packages"))
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed"]
     run(programs / "python", "-m", "pip", "install", *offline, package(tmp_path), cwd=tmp_path)
     assert (packages / "cattlesdk").is_dir() and not (packages / "train").exists()
 
+    assert (packages / "cattlesdk/pretrained/girth.md").is_file()
     counted = run(programs / "cattle", "count", paddock_file, "--json", cwd=tmp_path)
     assert json.loads(counted)["count"] == 6
     options = ["--reference", "withers:129", "--json"]

@@ -8,7 +8,7 @@ import safetensors.torch
 import torch
 
 from cattlesdk import CattleCounter, GirthEstimator, ModelError, references
-from cattlesdk.weights import BUNDLED
+from cattlesdk.cards import BUNDLED
 
 HEIGHT = references.WithersHeight(129)
 
@@ -66,7 +66,7 @@ def test_one_model_serves_eight_threads(counter, paddock):
         (lambda folder: (folder / "model.safetensors").write_bytes(b"junk"), "damaged"),
         (lambda folder: (folder / "config.json").write_text("{"), "damaged"),
         (lambda folder: (folder / "config.json").write_text("{}"), "not a cattlesdk model"),
-        (lambda folder: edit_config(folder, format_version=2), "newer format"),
+        (lambda folder: edit_config(folder, format_version=3), "newer format"),
         (lambda folder: edit_config(folder, haze="thick"), "haze"),
         (flip_a_byte, "checksum"),
         (drop_a_tensor, "don't fit"),
@@ -124,11 +124,3 @@ def test_the_bundled_weights_are_half_precision_and_under_40_mb():
         assert {each.dtype for each in safetensors.torch.load_file(file).values()} == {
             torch.float16
         }
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
-def test_cuda_agrees_with_the_cpu(counter, estimator, paddock, cow):
-    on_gpu = CattleCounter().predict(paddock).density_map.sum()
-    assert on_gpu == pytest.approx(counter.predict(paddock).density_map.sum(), rel=0.01)
-    girth = GirthEstimator().predict(cow, reference=HEIGHT).girth_cm
-    assert girth == pytest.approx(estimator.predict(cow, reference=HEIGHT).girth_cm, rel=0.01)

@@ -1,13 +1,16 @@
 """Random changes of viewpoint, light and camera, shared by every network's examples."""
 
 import math
+from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from cattlesdk.arrays import Floats, Pixels
+from cattlesdk.arrays import Floats, Pixels, Size
+from cattlesdk.geometry import rotation
+from train.files import cached_photo
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -16,8 +19,7 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
 
 def random_pose(rng: Generator, scale: float, degrees: float, stretch: float) -> Floats:
     """A (2, 2) matrix that scales, and at random mirrors, stretches and turns up to the limits."""
-    angle = math.radians(rng.uniform(-degrees, degrees))
-    turn = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
+    turn = rotation(math.radians(rng.uniform(-degrees, degrees)))
     widen = math.sqrt(log_uniform(rng, 1 / stretch, stretch))
     return scale * turn @ np.diag([rng.choice([-1, 1]) * widen, 1 / widen])
 
@@ -25,6 +27,21 @@ def random_pose(rng: Generator, scale: float, degrees: float, stretch: float) ->
 def placed(pose: Floats, source: ArrayLike, target: ArrayLike) -> Floats:
     """The (2, 3) matrix that applies `pose` and takes the point `source` to `target`."""
     return np.column_stack([pose, np.asarray(target) - pose @ np.asarray(source)])
+
+
+def random_crop(rng: Generator, path: Path, size: Size, zoom: float) -> Floats:
+    """A matrix that fills `size` with part of a photo, or at a zoom below 1 holds all of it."""
+    photo_size = np.array(cached_photo(path).size)
+    scale = zoom * (size / photo_size).max()
+    reach = np.minimum(np.divide(size, scale), photo_size) / 2
+    centre = rng.uniform(reach, photo_size - reach + 1e-6)
+    return placed(random_pose(rng, scale, 4, 1.12), centre, np.divide(size, 2))
+
+
+def smooth_noise(rng: Generator, size: Size, cells: float) -> Floats:
+    """(h, w) float32 of about unit deviation, with that many bumps along the longer side."""
+    grid = [2 + round(cells * length / max(size)) for length in size[::-1]]
+    return cv2.resize(rng.standard_normal(grid, np.float32), size, interpolation=cv2.INTER_CUBIC)
 
 
 def recolour(rng: Generator, pixels: Pixels, strength: float = 1.0) -> Pixels:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from scipy.io import loadmat
 
 from cattlesdk.arrays import Floats, Pixels
 from cattlesdk.photo import Photo
@@ -16,6 +17,13 @@ def files_in(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise FileNotFoundError(f"{folder} is missing. docs/training.md says where to get it.")
     return sorted(folder.iterdir())
+
+
+def mat_points(path: Path) -> Floats:
+    """(n, 2), as the pasture set stores them, or as ShanghaiTech does."""
+    stored = loadmat(path, simplify_cells=True)
+    points = stored["image_info"]["location"] if "image_info" in stored else stored["annPoints"]
+    return np.reshape(points, (-1, 2)).astype(np.float64)
 
 
 def yolo_boxes(image: Path) -> Floats:

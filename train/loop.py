@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,12 @@ from tqdm import tqdm
 from cattlesdk.settings import Settings
 from train.finetuning import make_backbones_trainable, restore_backbones
 
+# Told so, accelerate joins the CPU processes that torchrun starts. Left alone, it would not.
+ON_CPU = not torch.cuda.is_available()
+
 Example = Mapping[str, Any]  # arrays; "pixels" is what the network reads
 Batch = Mapping[str, Tensor]
+Draw = Callable[[np.random.Generator], Example]
 
 
 class Schedule(Settings):
@@ -35,6 +40,7 @@ class Schedule(Settings):
     save_every: PositiveInt = 250
     workers: int = 0  # processes that draw examples; a GPU wants several
     seed: int = 0
+    plain_adam: bool = False  # the MSRNet paper's: one constant rate, and L2 in place of decay
 
 
 @dataclass(frozen=True)
@@ -42,16 +48,16 @@ class Task:
     """What differs between the networks."""
 
     network: nn.Module
-    draw_example: Callable[[np.random.Generator], Example]
+    draw_example: Draw
     losses: Callable[[Any, Batch], dict[str, Tensor]]  # of the network's output; they are summed
-    draw_validation: Callable[[np.random.Generator], Example]
+    draw_validation: Draw | None
 
 
 @dataclass(frozen=True)
 class _Examples(Dataset[Example]):
     """Example i is the same in every run, so a resumed run sees what an unbroken one would."""
 
-    draw: Callable[[np.random.Generator], Example]
+    draw: Draw
     seed: int
 
     def __getitem__(self, index: int) -> Example:
@@ -60,14 +66,16 @@ class _Examples(Dataset[Example]):
 
 def fit(task: Task, schedule: Schedule, run: Path) -> nn.Module:
     """Train, or carry on from the checkpoint in `run`. Returns the averaged network."""
-    accelerator = Accelerator()
-    make_backbones_trainable(task.network, schedule.backbone_rate, schedule.frozen_blocks)
+    accelerator = Accelerator(cpu=ON_CPU)
+    if not schedule.plain_adam:
+        make_backbones_trainable(task.network, schedule.backbone_rate, schedule.frozen_blocks)
     network = task.network.to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     average = ModelEmaV3(network, decay=1 - 1 / max(2, schedule.steps / 20))
     trainable = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    optimizer = torch.optim.AdamW(
-        trainable, betas=(0.9, 0.99), weight_decay=schedule.weight_decay, fused=True
+    adam = (
+        torch.optim.Adam if schedule.plain_adam else partial(torch.optim.AdamW, betas=(0.9, 0.99))
     )
+    optimizer = adam(trainable, weight_decay=schedule.weight_decay, fused=True)
     stateful: dict[str, Any] = {"network": network, "average": average, "optimizer": optimizer}
     checkpoint = run / "checkpoint.pt"
     done = _resume(checkpoint, stateful, schedule) if checkpoint.exists() else 0
@@ -97,7 +105,7 @@ def fit(task: Task, schedule: Schedule, run: Path) -> nn.Module:
             history[name].append(loss.item())
         if leader and (step % schedule.save_every == 0 or step == schedule.steps):
             row = {name: float(np.mean(values)) for name, values in history.items()}
-            row |= _validation_losses(task, average.module, accelerator.device)
+            row |= _validation_losses(task, average.module, accelerator.device, schedule.batch_size)
             _save(checkpoint, stateful, step, schedule)
             _log(run / "log.csv", {"step": step, "seconds": time.monotonic() - started} | row)
             progress.set_postfix(row, refresh=False)
@@ -107,14 +115,20 @@ def fit(task: Task, schedule: Schedule, run: Path) -> nn.Module:
 
 
 def _learning_rate(step: int, schedule: Schedule) -> float:
+    if schedule.plain_adam:
+        return schedule.learning_rate
     share = step / (schedule.steps + 1)
     return schedule.learning_rate * min(1, share / 0.03) * (1 + math.cos(math.pi * share)) / 2
 
 
 @torch.no_grad()
-def _validation_losses(task: Task, network: nn.Module, device: torch.device) -> dict[str, float]:
+def _validation_losses(
+    task: Task, network: nn.Module, device: torch.device, batch_size: int
+) -> dict[str, float]:
     totals: dict[str, float] = defaultdict(float)
-    loader = DataLoader(Subset(_Examples(task.draw_validation, 0), range(96)), 8)
+    if not task.draw_validation:
+        return totals
+    loader = DataLoader(Subset(_Examples(task.draw_validation, 0), range(96)), batch_size)
     for batch in loader:
         batch = {name: values.to(device) for name, values in batch.items()}
         for name, loss in task.losses(network(batch["pixels"]), batch).items():
@@ -124,7 +138,7 @@ def _validation_losses(task: Task, network: nn.Module, device: torch.device) -> 
 
 def _resume(checkpoint: Path, stateful: dict[str, Any], schedule: Schedule) -> int:
     saved = torch.load(checkpoint, map_location="cpu")
-    if saved["schedule"] != _identity(schedule):
+    if _identity(Schedule(**saved["schedule"])) != _identity(schedule):
         raise ValueError(
             f"{checkpoint} was made with another schedule. Choose another --runs folder, "
             f"or delete {checkpoint.parent} to start again."
@@ -137,9 +151,9 @@ def _resume(checkpoint: Path, stateful: dict[str, Any], schedule: Schedule) -> i
 def _save(checkpoint: Path, stateful: dict[str, Any], step: int, schedule: Schedule) -> None:
     checkpoint.parent.mkdir(parents=True, exist_ok=True)
     states = {name: part.state_dict() for name, part in stateful.items()}
-    partial = checkpoint.with_suffix(".partial")
-    torch.save(states | {"step": step, "schedule": _identity(schedule)}, partial)
-    partial.replace(checkpoint)
+    staged = checkpoint.with_suffix(".partial")
+    torch.save(states | {"step": step, "schedule": _identity(schedule)}, staged)
+    staged.replace(checkpoint)
 
 
 def _identity(schedule: Schedule) -> dict[str, Any]:

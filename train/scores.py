@@ -1,5 +1,6 @@
 """The form in which every score is reported."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -10,5 +11,13 @@ class Score:
     figures: dict[str, float]
 
     def __str__(self) -> str:
-        figures = (f"  {name:<28}{value:8.2f}" for name, value in self.figures.items())
+        figures = (f"  {name:<34}{value:8.2f}" for name, value in self.figures.items())
         return "\n".join([f"{self.dataset}, {self.photos} photos", *figures])
+
+
+def as_markdown(scores: Iterable[Score]) -> str:
+    rows = ["| Set | Photos | Figures |", "| --- | --- | --- |"]
+    for score in scores:
+        figures = "; ".join(f"{name}: {value:.3g}" for name, value in score.figures.items())
+        rows.append(f"| {score.dataset} | {score.photos} | {figures} |")
+    return "\n".join(rows)

@@ -1,22 +1,18 @@
 """The commands. Each imports what it needs when it runs, so that `--help` is instant."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import typer
 
 import cattlesdk
 from cattlesdk import arguments, references
-from cattlesdk.cli.inputs import PHOTO_SUFFIXES, VIDEO_SUFFIXES, find_inputs
-
-if TYPE_CHECKING:
-    from cattlesdk.predictor import Predictor
-
-PredictorT = TypeVar("PredictorT", bound="Predictor[Any]")
+from cattlesdk.inputs import PHOTO_SUFFIXES, VIDEO_SUFFIXES, find_inputs, is_video
 
 app = typer.Typer(
     help="Count cattle, and measure a cow's girth and weight, from an ordinary camera.",
@@ -28,9 +24,13 @@ app = typer.Typer(
 Paths = Annotated[
     list[Path], typer.Argument(metavar="PATH...", help="Files and folders.", readable=False)
 ]
-Csv = Annotated[Path | None, typer.Option(metavar="FILE", help="Add a row for each answer.")]
+Csv = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Add a row for each answer; skip what it has.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
-Draw = Annotated[Path | None, typer.Option(metavar="DIR", help="Save each marked photo here.")]
+Draw = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Save each marked photo and video here.")
+]
 ModelName = Annotated[
     str | None, typer.Option(help="A model folder or Hub repo. Default: bundled.")
 ]
@@ -55,26 +55,42 @@ def count(
     device: Device = "auto",
 ) -> None:
     """Count the cattle in photos, folders and videos."""
-    from cattlesdk.cli.report import COUNT_COLUMNS, Answer, Report, open_table
+    from cattlesdk.cli.jobs import Answer, Task, answer_photo, answer_video
+    from cattlesdk.cli.report import Report
+    from cattlesdk.rows import COUNT_COLUMNS
 
-    def answer(file: Path) -> Iterator[Answer]:
-        if file.suffix.lower() in VIDEO_SUFFIXES:
-            for frame in counter.predict_video(file, every_seconds=every, zones=areas):
-                outcome = frame.result or frame.error
-                assert outcome
-                yield Answer(outcome, frame.seconds, frame.smoothed_count)
-        else:
-            yield Answer(counter.predict(file, zones=areas))
+    def answer(task: Task) -> Iterable[Answer | cattlesdk.Timeline]:
+        if is_video(task.file):
+            return answer_video(task, counter, every, areas)
+        return answer_photo(task, partial(counter.predict, zones=areas))
+
+    def settings(file: Path) -> object:
+        return areas, every * is_video(file)
 
     with _plain_errors():
         arguments.positive(every, "--every")
         files = find_inputs(paths, PHOTO_SUFFIXES | VIDEO_SUFFIXES)
         areas = cattlesdk.Zones.load(zones) if zones else None
-        counter = _load(cattlesdk.CattleCounter, model, device)
-        zone_columns = [f"zone:{name}" for name in areas.polygons] if areas else []
-        report = Report("count", open_table(csv, COUNT_COLUMNS + zone_columns), as_json, draw)
+        counter = cattlesdk.CattleCounter._load(model, device)
+        columns = COUNT_COLUMNS + [f"zone:{name}" for name in (areas.polygons if areas else ())]
+        report = Report("count", columns, counter.model_version, settings, csv, as_json, draw)
         answered = report.run(files, answer)
     raise typer.Exit(0 if answered else 1)
+
+
+@app.command()
+def daily(
+    table: Annotated[Path, typer.Argument(help="What `cattle count --csv` wrote.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Save daily.csv here, and a plot for each camera."),
+    ] = None,
+) -> None:
+    """Give each day's lowest, median and highest count, by camera folder and zone."""
+    from cattlesdk.cli.daily import report_days
+
+    with _plain_errors():
+        report_days(table, out)
 
 
 @app.command()
@@ -82,8 +98,12 @@ def girth(
     paths: Paths,
     reference: Annotated[
         str,
-        typer.Option(help="In centimetres: sticker:10.16, withers:121 or points:X1,Y1,X2,Y2,100."),
-    ],
+        typer.Option(
+            help="cigarette-box, cigarette-box-100, bank-card, a4 or letter; or in centimetres "
+            "aruco:15, rectangle:9x6x2, sticker:10.16, withers:121 or points:X1,Y1,X2,Y2,100. "
+            "Add /flank if it is on the animal, and @X,Y to point at it."
+        ),
+    ] = "cigarette-box",
     breed: Annotated[
         Breed | None, typer.Option(case_sensitive=False, help="Narrows the ranges.")
     ] = None,
@@ -98,25 +118,26 @@ def girth(
     model: ModelName = None,
     device: Device = "auto",
 ) -> None:
-    """Measure the girth and weight of a standing animal, photographed from the side."""
-    from cattlesdk.cli.report import GIRTH_COLUMNS, Answer, Report, open_table
-
-    def answer(file: Path) -> Iterator[Answer]:
-        yield Answer(
-            estimator.predict(
-                file,
-                reference=known_size,
-                breed=breed.value if breed else None,
-                animal=animal,
-                focal_length_35mm=focal_length_35mm,
-            )
-        )
+    """Measure the girth and weight of an animal that lies on its side, or stands side on."""
+    from cattlesdk.cli.jobs import answer_photo
+    from cattlesdk.cli.report import Report
+    from cattlesdk.rows import GIRTH_COLUMNS
 
     with _plain_errors():
-        known_size = references.parse(reference)
+        options: dict[str, Any] = {
+            "reference": references.parse(reference),
+            "breed": breed and breed.value,
+            "animal": animal,
+            "focal_length_35mm": focal_length_35mm,
+        }
         files = find_inputs(paths, PHOTO_SUFFIXES)
-        estimator = _load(cattlesdk.GirthEstimator, model, device)
-        answered = Report("girth", open_table(csv, GIRTH_COLUMNS), as_json, draw).run(files, answer)
+        estimator = cattlesdk.GirthEstimator._load(model, device)
+        report = Report(
+            "girth", GIRTH_COLUMNS, estimator.model_version, lambda _: options, csv, as_json, draw
+        )
+        answered = report.run(
+            files, partial(answer_photo, predict=partial(estimator.predict, **options))
+        )
     raise typer.Exit(0 if answered else 1)
 
 
@@ -125,6 +146,17 @@ def demo(
     port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="Default: the first free one from 7860.")
     ] = None,
+    lan: Annotated[
+        bool, typer.Option("--lan", help="Open it to phones on this network, behind a password.")
+    ] = False,
+    examples: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Offer the photos in its count/ and girth/, or in itself."
+        ),
+    ] = None,
+    counter_model: ModelName = None,
+    girth_model: ModelName = None,
 ) -> None:
     """Serve the web page on this computer."""
     with _plain_errors():
@@ -132,11 +164,9 @@ def demo(
             raise ValueError('The page needs the demo extra. In a clone: pip install ".[demo]"')
         from cattlesdk.demo.app import serve
 
-        serve(port)
-
-
-def _load(kind: type[PredictorT], model: str | None, device: str) -> PredictorT:
-    return kind.from_pretrained(model, device=device) if model else kind(device=device)
+        serve(
+            port, lan=lan, examples=examples, counter_model=counter_model, girth_model=girth_model
+        )
 
 
 @contextmanager

@@ -1,11 +1,13 @@
-"""Sends each answer to the terminal, the table and the folder of drawings as it comes."""
+"""Sends each answer to the terminal and the table as it comes, and skips what the table has."""
 
 import hashlib
 import json
+import os
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,118 +15,108 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from cattlesdk.errors import CattleError, UnusablePhotoError
-from cattlesdk.result import Result
+from cattlesdk.cli.jobs import Answer, Task
+from cattlesdk.counting.video import Timeline
+from cattlesdk.errors import CattleError
+from cattlesdk.inputs import is_video
+from cattlesdk.rows import as_record, as_row
 from cattlesdk.tables import Table
+from cattlesdk.workers import in_parallel
 
-COUNT_COLUMNS = ["seconds", "count", "count_low", "count_high", "smoothed_count"]
-GIRTH_COLUMNS = [
-    *(f"{name}{end}" for name in ("girth_cm", "weight_kg") for end in ("", "_low", "_high")),
-    *("chest_depth_cm", "body_length_cm", "reference", "breed"),
-]
-
-
-@dataclass(frozen=True)
-class Answer:
-    """For a photo, or for one frame of a video."""
-
-    outcome: Result | CattleError
-    seconds: float | None = None
-    smoothed_count: int | None = None
+_ORIGIN = ["taken_at", "model_version", "sha256", "reason", "error", "time_source", "settings"]
 
 
 @dataclass(frozen=True)
 class Report:
     command: str
-    table: Table | None
+    figures: list[str]  # the table's columns for them
+    model_version: str
+    settings: Callable[[Path], object]  # whatever else can change a file's answer
+    csv: Path | None
     as_json: bool
     drawings: Path | None
 
-    def run(self, files: list[Path], answer: Callable[[Path], Iterable[Answer]]) -> bool:
+    def run(self, files: list[Path], answer: Callable[[Task], Iterable[Answer | Timeline]]) -> bool:
         """Returns whether everything was answered."""
-        taken = {file.resolve() for file in files}
-        answered = True
-        console = Console(stderr=True)
+        answered, skipped, console = True, 0, Console(stderr=True)
+        tasks = list(self._tasks(files))
         with Progress(
             console=console,
             transient=True,
             disable=not console.is_terminal,
             redirect_stdout=sys.stdout.isatty(),  # piped answers must stay in their pipe
         ) as progress:
-            for file in progress.track(files, description=self.command):
-                for each in _or_error(answer, file):
-                    self._tell(file, each)
-                    if isinstance(each.outcome, CattleError):
-                        answered = False
-                    elif self.drawings:
-                        each.outcome.draw().save(self._drawing(file, each, taken), quality=90)
+            for task, answers in zip(
+                progress.track(tasks, description=self.command),
+                in_parallel(answer, tasks),
+                strict=True,
+            ):
+                each = None
+                for each in answers:
+                    self._tell(task.file, each)
+                    answered &= isinstance(each, Timeline) or not isinstance(
+                        each.outcome, CattleError
+                    )
+                skipped += each is None
+        if skipped:
+            print(f"Skipped {skipped} that {self.csv} has already.", file=sys.stderr)
         return answered
 
-    def _tell(self, file: Path, answer: Answer) -> None:
-        record, outcome = _record(file, answer), answer.outcome
-        if self.table:
-            self.table.add(_flat(record) | {"sha256": _sha256(file)})
-        name = typer.format_filename(file)
-        if answer.seconds is not None:
-            name += f" at {answer.seconds:.2f} s"
-        if self.as_json:
-            print(json.dumps(record), flush=True)
-        elif isinstance(outcome, Result):
-            print(f"{name}: {outcome.summary()}", flush=True)
-        else:
-            print(outcome if name in str(outcome) else f"{name}: {outcome}", file=sys.stderr)
+    @cached_property
+    def _table(self) -> Table | None:
+        columns = ["source", *self.figures, *_ORIGIN]
+        signature = ["source", self.figures[1], "sha256"]
+        return Table(self.csv, columns, signature=signature) if self.csv else None
 
-    def _drawing(self, file: Path, answer: Answer, taken: set[Path]) -> Path:
+    def _tasks(self, files: list[Path]) -> Iterator[Task]:
+        done: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
+        for row in self._table.earlier if self._table else ():
+            if row["model_version"] == self.model_version:  # a failure has none, and is tried again
+                seconds = float(row["seconds"].replace(",", ".") or 0)
+                done[os.path.abspath(row["source"]), row["settings"]][row["sha256"]] = seconds
+        taken = {file.resolve() for file in files}
+        for file in files:
+            yield Task(
+                file,
+                self._drawing(file, taken),
+                done[os.path.abspath(file), self._fingerprint(file)],
+            )
+
+    def _fingerprint(self, file: Path) -> str:
+        # The letter keeps a spreadsheet from reading it as a number.
+        return "s" + hashlib.sha256(repr(self.settings(file)).encode()).hexdigest()[:10]
+
+    def _drawing(self, file: Path, taken: set[Path]) -> Path | None:
         """A path that is neither an input nor another drawing of this run."""
-        assert self.drawings
+        if not self.drawings:
+            return None
         self.drawings.mkdir(parents=True, exist_ok=True)
-        stem = file.stem if answer.seconds is None else f"{file.stem}-{answer.seconds:09.2f}s"
-        path, copies = self.drawings / f"{stem}.{self.command}.jpg", 1
-        while path.resolve() in taken:
+        ending = f".{self.command}.{'mp4' if is_video(file) else 'jpg'}"
+        path, copies = self.drawings / f"{file.stem}{ending}", 1
+        while {path.resolve(), path.with_suffix(".png").resolve()} & taken:
             copies += 1
-            path = self.drawings / f"{stem}-{copies}.{self.command}.jpg"
+            path = self.drawings / f"{file.stem}-{copies}{ending}"
         taken.add(path.resolve())
         return path
 
-
-def open_table(path: Path | None, figures: list[str]) -> Table | None:
-    columns = ["source", *figures, "taken_at", "model_version", "sha256", "reason", "error"]
-    return Table(path, columns) if path else None
-
-
-def _or_error(answer: Callable[[Path], Iterable[Answer]], file: Path) -> Iterator[Answer]:
-    try:
-        yield from answer(file)
-    except CattleError as error:
-        yield Answer(error)
-
-
-def _record(file: Path, answer: Answer) -> dict[str, Any]:
-    record: dict[str, Any] = {"source": str(file)}
-    if answer.seconds is not None:
-        record |= {"seconds": answer.seconds, "smoothed_count": answer.smoothed_count}
-    if isinstance(answer.outcome, Result):
-        return record | answer.outcome.to_dict()
-    reason = answer.outcome.reason if isinstance(answer.outcome, UnusablePhotoError) else None
-    return record | {"reason": reason, "error": str(answer.outcome)}
-
-
-def _flat(record: dict[str, Any]) -> dict[str, Any]:
-    row = record | {f"zone:{name}": n for name, n in record.get("zone_counts", {}).items()}
-    for name, value in record.items():
-        if "_interval" in name:
-            figure = name.replace("_interval", "")
-            row[f"{figure}_low"], row[f"{figure}_high"] = value
-    return {
-        name: round(value, 1) if isinstance(value, float) and name != "seconds" else value
-        for name, value in row.items()
-    }
-
-
-@lru_cache(maxsize=1)  # a video's frames ask in a row
-def _sha256(file: Path) -> str | None:
-    try:
-        with file.open("rb") as content:
-            return hashlib.file_digest(content, "sha256").hexdigest()
-    except OSError:  # its row says why
-        return None
+    def _tell(self, file: Path, answer: Answer | Timeline) -> None:
+        name = typer.format_filename(file)
+        if isinstance(answer, Timeline):
+            print(f"{name}: {answer.summary()}", file=sys.stderr if self.as_json else sys.stdout)
+            return
+        record: dict[str, Any] = {"source": str(file)}
+        if answer.seconds is not None:
+            record |= {"seconds": answer.seconds, "smoothed_count": answer.smoothed_count}
+            name += f" at {answer.seconds:.2f} s"
+        record |= as_record(outcome := answer.outcome)
+        if self._table:
+            taken_at, source = answer.taken
+            origin = {"taken_at": taken_at and taken_at.isoformat(), "time_source": source}
+            origin |= {"sha256": answer.sha256, "settings": self._fingerprint(file)}
+            self._table.add(as_row(record) | origin)
+        if self.as_json:
+            print(json.dumps(record), flush=True)
+        elif isinstance(outcome, CattleError):
+            print(outcome if name in str(outcome) else f"{name}: {outcome}", file=sys.stderr)
+        else:
+            print(f"{name}: {outcome.summary()}", flush=True)

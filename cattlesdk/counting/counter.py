@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterable, Iterator
 from functools import partial
+from pathlib import Path
 
 from torch import nn
 
 from cattlesdk import arguments
+from cattlesdk.counting.footage import read_header
 from cattlesdk.counting.network import DensityNetwork, DensityNetworkConfig
 from cattlesdk.counting.points import place_points
 from cattlesdk.counting.result import CountResult
@@ -23,7 +25,7 @@ from cattlesdk.weights import ModelConfig
 class CounterConfig(ModelConfig):
     kind: str = "counter"
     network: DensityNetworkConfig
-    zoom: ZoomConfig
+    zoom: ZoomConfig | None = None
     haze: float  # density is dropped unless it is near a peak this strong; a sure animal's is 1
     interval_width: float  # see count_interval
 
@@ -74,10 +76,22 @@ class CattleCounter(Predictor[CounterConfig]):
         *,
         every_seconds: float = 1.0,
         zones: Zones | None = None,
+        annotated: str | os.PathLike[str] | None = None,
     ) -> Iterator[Frame]:
-        """Count the first frame of each `every_seconds`, lazily. Needs the `video` extra."""
-        every_seconds = arguments.positive(every_seconds, "every_seconds")
-        return count_frames(os.fspath(path), every_seconds, partial(self.predict, zones=zones))
+        """Count the first frame of each `every_seconds`, lazily. Needs the `video` extra.
+
+        Once the last frame is taken, `annotated` is an MP4 copy with the counts drawn on.
+        """
+        every_seconds, path = arguments.positive(every_seconds, "every_seconds"), os.fspath(path)
+        frames = count_frames(path, every_seconds, partial(self.predict, zones=zones))
+        if annotated is None:
+            return frames
+        read_header(path)  # names a bad video, or the missing extra
+        if os.path.exists(annotated) and os.path.samefile(annotated, path):
+            raise ValueError(f"The annotated copy would overwrite {path}.")
+        from cattlesdk.counting.annotated import annotate
+
+        return annotate(frames, path, Path(annotated))
 
     def _build(self, config: CounterConfig) -> nn.Module:
         return DensityNetwork(config.network)

@@ -1,4 +1,4 @@
-"""MSRNet (Zhong et al. 2022) on a light backbone, with a second output: the animals' size."""
+"""MSRNet (Zhong et al. 2022) on any backbone, with a second output: the animals' size."""
 
 import math
 
@@ -12,13 +12,14 @@ from cattlesdk.networks.pyramid import Pyramid, conv_relu
 from cattlesdk.settings import Settings
 
 STRIDE = 8
+USUAL_SIZE = 40  # of an animal, in pixels, to a network that has learned no sizes
 
 
 class DensityNetworkConfig(Settings):
     backbone: BackboneName
     widths: tuple[int, ...]  # of the pyramid at strides 8, 16, ...
     msr_modules: int
-    crop_side: int  # of most of the crops that it learned on
+    crop_side: int | None = None  # of most crops that it learned on; see networks.excitation
 
 
 class MultiScaleResidual(nn.Module):
@@ -42,15 +43,17 @@ class DensityNetwork(nn.Module):
         width = config.widths[0]
         strides = tuple(STRIDE << level for level in range(len(config.widths)))
         self.backbone = Backbone(config.backbone, strides, imagenet=imagenet)
-        localise_excitation(self.backbone, config.crop_side)
-        self.pyramid = Pyramid(self.backbone.channels, config.widths)
+        if config.crop_side:
+            localise_excitation(self.backbone, config.crop_side)
+        plain = self.backbone.channels == [width]  # the paper's: MSR modules right on VGG-16
+        self.pyramid = nn.Identity() if plain else Pyramid(self.backbone.channels, config.widths)
         self.msr = nn.ModuleList(
             MultiScaleResidual(width * (index + 1), width) for index in range(config.msr_modules)
         )
         self.head = nn.Conv2d(width * (config.msr_modules + 1), 2, 1)
         nn.init.normal_(self.head.weight, std=0.01)
         # Start at a sparse herd of middling animals, or the first steps only learn that.
-        self.head.bias = nn.Parameter(torch.tensor([-6.0, math.log(40)]))
+        self.head.bias = nn.Parameter(torch.tensor([-6.0, math.log(USUAL_SIZE)]))
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         """(n, h, w, 3) uint8 -> animals in each cell, and the log of their size in pixels.

@@ -51,16 +51,21 @@ class CountResult(Result):
 
     def draw(self) -> Image.Image:
         """The density as a heatmap over the photo, with a dot for each animal."""
-        canvas = Canvas(self)
+        canvas = Canvas.of(self)
         if self.count:
             canvas.heatmap(np.sqrt(self.density_map / self.density_map.max()))
+        self.mark(canvas, numbered=self.count <= _MOST_NUMBERED)
+        canvas.caption(self.summary())
+        return canvas.image
+
+    def mark(self, canvas: Canvas, *, numbered: bool) -> None:
+        """Draw the zones and the dots."""
         for name, polygon in (self.zones.scaled_to(self.image_size) if self.zones else {}).items():
             canvas.line(polygon, CYAN, closed=True)
             canvas.label(polygon.mean(0), f"{name}: {self.zone_counts[name]}")
-        numbers = range(1, self.count + 1) if self.count <= _MOST_NUMBERED else ()
-        canvas.dots(self.points, WHITE, [str(number) for number in numbers])
-        canvas.caption(self.summary())
-        return canvas.image
+        canvas.dots(
+            self.points, WHITE, [str(number + 1) for number in range(self.count * numbered)]
+        )
 
     def summary(self) -> str:
         low, high = self.count_interval

@@ -1,5 +1,6 @@
 """Looks at a photo from afar, then as closely as its cattle need."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import cv2
@@ -7,7 +8,7 @@ import numpy as np
 from torch import nn
 
 from cattlesdk.counting.tiles import Reading, read_tiles
-from cattlesdk.counting.zoom import ZoomConfig
+from cattlesdk.counting.zoom import LARGEST_UNZOOMED, ZoomConfig
 from cattlesdk.geometry import side_of
 from cattlesdk.photo import Photo
 
@@ -15,32 +16,61 @@ _WORTH_ZOOMING = 1.2
 _SECOND_ZOOM = 1.08  # a second opinion, mirrored and a little closer, errs in other places
 _CLEAR_PEAK = 0.4
 _SEARCH_STEP = 3  # cattle too small to see at one step are not yet too large at the next
+_SMALLEST_SHARE, _FEWEST_SMALL = 0.1, 4  # of the herd, and in animals, that may ask for a zoom
+_HARD_TO_SEE = 0.8  # of the least size that the zoom aims at
 
 
-def survey(network: nn.Module, photo: Photo, zoom: ZoomConfig, haze: float) -> Reading:
-    full_side = side_of(photo.size)
+def survey(network: nn.Module, photo: Photo, zoom: ZoomConfig | None, haze: float) -> Reading:
+    """With no `zoom` it looks once, at the photo's own size, as the paper does."""
 
     def look(side: float, mirrored: bool = False) -> Reading:
         return _without_haze(read_tiles(network, photo, side, mirrored=mirrored), haze)
 
+    if zoom is None:
+        return look(min(side_of(photo.size), LARGEST_UNZOOMED))
+    reading, wanted = _close_enough(look, zoom, side_of(photo.size))
+    if reading.animal_share is None:
+        return reading
+    return _mean(reading, look(wanted * _SECOND_ZOOM, mirrored=True))
+
+
+def _close_enough(
+    look: Callable[[float], Reading], zoom: ZoomConfig, full_side: float
+) -> tuple[Reading, float]:
+    """The best reading, and the side that its cattle ask for."""
     reading, side = look(zoom.least_side), float(zoom.least_side)
-    while True:
-        if share := _animal_share(reading):
-            wanted = zoom.side_for(share, full_side)
-        elif side < zoom.usual_side:
-            wanted = zoom.usual_side
-        else:  # nothing so far, but a large photo may hold specks
-            wanted = min(side * _SEARCH_STEP, full_side)
-        if wanted < side * _WORTH_ZOOMING:
-            return _mean(reading, look(wanted * _SECOND_ZOOM, mirrored=True)) if share else reading
+    while (wanted := _wanted_side(reading, side, zoom, full_side)) >= side * _WORTH_ZOOMING:
         closer, side = look(wanted), wanted
-        if share or side <= zoom.usual_side or _shows_specks(closer, zoom):
+        if reading.animal_share or side <= zoom.usual_side or _shows_specks(closer, zoom):
             reading = closer
+    return reading, wanted
+
+
+def _wanted_side(reading: Reading, side: float, zoom: ZoomConfig, full_side: float) -> float:
+    if reading.animal_share is None:  # nothing so far, but a large photo may hold specks
+        return zoom.usual_side if side < zoom.usual_side else min(side * _SEARCH_STEP, full_side)
+    typical = zoom.side_for(reading.animal_share, full_side)
+    # Where some cattle can barely be seen, as in a mosaic, more are too small to be seen at all.
+    count = reading.density.sum()
+    if side == zoom.least_side or count < 2 * _FEWEST_SMALL:
+        return typical
+    share = max(_SMALLEST_SHARE, _FEWEST_SMALL / count)
+    small = np.exp(
+        np.quantile(
+            reading.log_size[reading.density > 0],
+            share,
+            weights=reading.density[reading.density > 0],
+            method="inverted_cdf",
+        )
+    )
+    if small >= _HARD_TO_SEE * zoom.least_animal:
+        return typical
+    return max(typical, min(side * 1.25 * zoom.least_animal / float(small), full_side))
 
 
 def _mean(first: Reading, second: Reading) -> Reading:
     """On the first one's grid."""
-    density = cv2.resize(second.density, first.cells.size, interpolation=cv2.INTER_AREA)
+    density = second.cells.resample(second.density, first.cells)
     density *= second.density.sum() / max(density.sum(), 1e-9)
     return replace(first, density=(first.density + density) / 2)
 
@@ -48,7 +78,7 @@ def _mean(first: Reading, second: Reading) -> Reading:
 def _shows_specks(reading: Reading, zoom: ZoomConfig) -> bool:
     """A search of many pixels always finds something. It must be clear, and too small to have
     been seen a step earlier."""
-    share = _animal_share(reading)
+    share = reading.animal_share
     small = share is not None and share * reading.side < _SEARCH_STEP * zoom.least_animal
     return small and reading.strength.max() > _CLEAR_PEAK
 
@@ -57,10 +87,3 @@ def _without_haze(reading: Reading, haze: float) -> Reading:
     """Faint density far from any animal would add up to false cattle over a large, empty field."""
     near_animal = cv2.dilate((reading.strength > haze).astype(np.uint8), np.ones((7, 7), np.uint8))
     return replace(reading, density=reading.density * near_animal)
-
-
-def _animal_share(reading: Reading) -> float | None:
-    """The share of the photo's side that a typical animal spans; None if there is no animal."""
-    if reading.density.sum() < 0.5:
-        return None
-    return float(np.exp(np.average(reading.log_size, weights=reading.density))) / reading.side

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise, product
 
 import numpy as np
@@ -11,8 +12,8 @@ from cattlesdk.arrays import Floats
 from cattlesdk.counting.network import STRIDE
 from cattlesdk.counting.zoom import blob_sigma
 from cattlesdk.geometry import View, as_box, side_of, size_with_side
+from cattlesdk.inference import infer
 from cattlesdk.photo import Photo
-from cattlesdk.predictor import infer
 
 _GRID = 32  # the backbone's coarsest stride
 _TILE = 1408
@@ -30,6 +31,13 @@ class Reading:
     @property
     def side(self) -> float:
         return side_of(self.cells.size) * STRIDE
+
+    @cached_property
+    def animal_share(self) -> float | None:
+        """The share of the photo's side that a typical animal spans; None if there is no animal."""
+        if self.density.sum() < 0.5:
+            return None
+        return float(np.exp(np.average(self.log_size, weights=self.density))) / self.side
 
     @property
     def sigma(self) -> Floats:

@@ -4,18 +4,17 @@ import math
 import statistics
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from importlib.util import find_spec
+from dataclasses import dataclass, field
 
-import numpy as np
+from PIL import Image
 
 from cattlesdk.arrays import Pixels
+from cattlesdk.counting.footage import Still, read_stills
 from cattlesdk.counting.result import CountResult
-from cattlesdk.errors import UnreadableInputError, UnusablePhotoError
+from cattlesdk.errors import UnusablePhotoError
+from cattlesdk.workers import in_parallel
 
 _SMOOTHED_FRAMES = 5
-# Camera files only: FFmpeg would also follow a playlist to other files and hosts.
-_CONTAINERS = {"format_whitelist": "mov,avi,matroska"}
 
 
 @dataclass(frozen=True)
@@ -24,41 +23,71 @@ class Frame:
 
     seconds: float
     result: CountResult | None
-    smoothed_count: int | None  # the median of the latest five counts
+    smoothed_count: int | None  # see `steadied`
     error: UnusablePhotoError | None
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """A video's counts without its pictures. Add each frame, then ask for a summary or a plot."""
+
+    counts: list[tuple[float, int, int]] = field(default_factory=list)  # seconds, raw and smoothed
+
+    def add(self, frame: Frame) -> None:
+        if frame.result and frame.smoothed_count is not None:
+            self.counts.append((frame.seconds, frame.result.count, frame.smoothed_count))
+
+    def summary(self) -> str:
+        if not self.counts:
+            return "no frame could be counted"
+        counts = [smoothed for _, _, smoothed in self.counts]
+        spread = f"median of {len(counts)} frames, from {min(counts)} to {max(counts)}"
+        return f"{statistics.median_low(counts)} cattle in view ({spread})"
+
+    def plot(self) -> Image.Image:
+        from cattlesdk.plots import CountPlot  # matplotlib takes a second to import
+
+        plot = CountPlot()
+        seconds, raw, smoothed = ([each[part] for each in self.counts] for part in range(3))
+        plot.axes.plot(seconds, raw, ".", color="grey", label="Each frame")
+        plot.axes.step(seconds, smoothed, where="post", linewidth=2, label="Smoothed")
+        return plot.image(self.summary(), "Seconds")
 
 
 def count_frames(
     path: str, every_seconds: float, count: Callable[[Pixels], CountResult]
 ) -> Iterator[Frame]:
-    recent: deque[int] = deque(maxlen=_SMOOTHED_FRAMES)
-    for seconds, pixels in _frames(path, every_seconds):
+    def attempt(still: Still) -> tuple[float, CountResult | UnusablePhotoError]:
         try:
-            result = count(pixels)
+            return still.seconds, count(still.pixels())
         except UnusablePhotoError as error:
-            yield Frame(seconds, None, None, error.with_traceback(None))
+            return still.seconds, error.with_traceback(None)
+
+    recent: deque[int] = deque(maxlen=_SMOOTHED_FRAMES)
+    shown = 0
+    for seconds, outcome in in_parallel(attempt, _first_of_each_period(path, every_seconds)):
+        if isinstance(outcome, UnusablePhotoError):
+            yield Frame(seconds, None, None, outcome)
         else:
-            recent.append(result.count)
-            yield Frame(seconds, result, statistics.median_low(recent), None)
+            recent.append(outcome.count)
+            shown = steadied(shown, list(recent))
+            yield Frame(seconds, outcome, shown, None)
 
 
-def _frames(path: str, every_seconds: float) -> Iterator[tuple[float, Pixels]]:
-    if not find_spec("av"):
-        raise UnreadableInputError(f"{path} can't be read: videos need cattlesdk's video extra.")
-    import av
+def steadied(shown: int, recent: list[int]) -> int:
+    """The count stays until four of the latest five lie on one side of it. Then it is their median.
 
-    start, latest = None, -1
-    try:
-        with open(path, "rb") as file, av.open(file, "r", options=_CONTAINERS) as container:
-            for frame in container.decode(video=0) if container.streams.video else ():
-                start = frame.time if start is None else start
-                seconds = round(frame.time - start, 6)
-                period = math.floor(seconds / every_seconds + 1e-4)
-                if period > latest:
-                    latest = period
-                    yield seconds, np.rot90(frame.to_ndarray(format="rgb24"), frame.rotation // 90)
-    except (av.FFmpegError, OSError) as error:
-        cause = f"as an MP4, MOV, AVI or MKV video: {error.strerror}"
-        raise UnreadableInputError(f"{path} can't be read {cause}.") from error
-    if start is None:
-        raise UnreadableInputError(f"{path} holds no video frames.")
+    A median alone would still flicker between two counts that take turns.
+    """
+    ordered = sorted(recent)
+    if len(ordered) > 3 and ordered[1] <= shown <= ordered[-2]:
+        return shown
+    return statistics.median_low(ordered)
+
+
+def _first_of_each_period(path: str, every_seconds: float) -> Iterator[Still]:
+    latest = -1
+    for still in read_stills(path):
+        if (period := math.floor(still.seconds / every_seconds + 1e-4)) > latest:
+            latest = period
+            yield still

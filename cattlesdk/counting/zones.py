@@ -56,9 +56,11 @@ class Zones:
         }
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        Path(path).write_text(self.to_json(), encoding="utf-8")
+
+    def to_json(self) -> str:
         stored = {"format_version": _FORMAT_VERSION, "image_size": self.image_size}
-        text = json.dumps(stored | {"zones": self.polygons}, ensure_ascii=False)
-        Path(path).write_text(text + "\n", encoding="utf-8")
+        return json.dumps(stored | {"zones": self.polygons}, ensure_ascii=False) + "\n"
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

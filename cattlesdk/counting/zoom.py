@@ -7,6 +7,8 @@ import numpy as np
 from cattlesdk.arrays import Floats
 from cattlesdk.settings import Settings
 
+LARGEST_UNZOOMED = 1536  # the side that a model with no zoom shrinks larger photos to
+
 
 class ZoomConfig(Settings):
     """A side is the square root of an area, in the network's pixels; so is an animal's size."""

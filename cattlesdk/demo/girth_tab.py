@@ -1,111 +1,153 @@
 """The tab that measures."""
 
-from typing import Any, cast
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import gradio as gr
-from PIL import Image
 
-from cattlesdk import GirthEstimator, references
-from cattlesdk.arrays import Point
-from cattlesdk.demo.parts import clear_on, explained, photo_input
-from cattlesdk.girth.body import Breed
-
-_REFERENCES = [
-    ("Round sticker", "sticker"),
-    ("Withers height", "withers"),
-    ("Two points", "points"),
-]
-_SIZE_LABELS = {
-    "sticker": "The sticker's diameter, in cm",
-    "withers": "The animal's height at the withers, in cm",
-    "points": "The distance between the two points, in cm",
-}
-_BREEDS = [("Not sure", "unknown"), ("Beef", "beef"), ("Dairy", "dairy"), ("Zebu", "zebu")]
-_HOW_TO = (
-    "Stand two to four metres away, square to the side of a **standing** animal, with all of it "
-    "in the frame. Stick a round sticker on its flank, or give its height at the withers."
-)
-_TAPS_HELP = (
-    "For two points, tap both in the photo, as far from the camera as the spine. "
-    "Among several cattle, then tap the one to measure."
+from cattlesdk import CattleError, GirthResult
+from cattlesdk.demo import choices, printables
+from cattlesdk.demo.choices import Taps
+from cattlesdk.demo.drawn import HOW_TO
+from cattlesdk.demo.engine import Engine
+from cattlesdk.demo.examples import Example, offer_examples
+from cattlesdk.demo.parts import (
+    KEPT_SECONDS,
+    PHOTO_LANE,
+    PRIVATE,
+    explained,
+    figure,
+    notice,
+    offered,
+    photo_input,
+    picture_output,
 )
 
+_REFERENCE, _ANIMAL = "The reference, if it isn't found", "The animal, if there are several"
 
-def build(estimator: GirthEstimator) -> None:
-    def girth(
-        photo: str | None, reference: str, size_cm: float | None, breed: str, taps: str | None
-    ) -> tuple[str, list[tuple[Image.Image, str]], dict[str, Any]]:
-        with explained(photo) as path:
-            known_size, animal = _reference_and_animal(reference, size_cm, _parse_taps(taps))
-            named_breed = None if breed == "unknown" else cast(Breed, breed)
-            cow = estimator.predict(path, reference=known_size, breed=named_breed, animal=animal)
-        answer = (
-            "# Girth {:.0f} cm\n90% range: {:.0f} to {:.0f} cm\n"
-            "# Weight {:.0f} kg\n90% range: {:.0f} to {:.0f} kg"
-        ).format(cow.girth_cm, *cow.girth_interval_cm, cow.weight_kg, *cow.weight_interval_kg)
-        stages = {"Result": cow.draw()} | cow.draw_stages()
-        return answer, [(picture, name) for name, picture in stages.items()], cow.to_dict()
 
-    gr.Markdown(_HOW_TO)
+def build(engine: Engine, examples: list[Example]) -> None:
+    taps, measured = gr.State(Taps()), gr.State(None, time_to_live=KEPT_SECONDS)
+    with gr.Accordion("How to take the photo", open=True):
+        gr.HTML(HOW_TO)
+        gr.DownloadButton(
+            "Printable marker (PDF)", offered(printables.marker(), "marker.pdf"), size="md"
+        )
     with gr.Row():
-        with gr.Column():
-            photo = photo_input("Photo from the side")
-            reference = gr.Radio(_REFERENCES, value="sticker", label="What gives the scale")
-            size = gr.Number(None, label=_SIZE_LABELS["sticker"])
-            breed = gr.Radio(_BREEDS, value="unknown", label="Breed")
-            taps = gr.Textbox("", label="Tapped points", info=_TAPS_HELP, placeholder="x, y; x, y")
-            button = gr.Button("Measure", variant="primary")
-        with gr.Column():
-            answer = gr.Markdown()
-            gallery = gr.Gallery(
-                label="Mask and keypoints",
-                columns=2,
-                object_fit="contain",
-                format="jpeg",
-                interactive=False,
-                buttons=["download", "fullscreen"],
+        with gr.Column(scale=2, min_width=300):
+            photo = photo_input("The animal's whole side", elem_id="girth-photo")
+            kind = gr.Dropdown(
+                choices.REFERENCES,
+                value="cigarette-box",
+                label="What gives the scale",
+                filterable=False,
             )
-            with gr.Accordion("Details", open=False):
-                details = gr.JSON(show_label=False)
-    outputs = [answer, gallery, details]
-    measuring = button.click(
-        girth, [photo, reference, size, breed, taps], outputs, api_name="girth"
-    )
-    clear_on(
-        [photo.change, reference.change, size.change, breed.change, measuring.failure], outputs
-    )
-    clear_on([photo.change, reference.change], [taps])
-    photo.select(_add_tap, [taps, reference], taps, api_visibility="private")
-    reference.change(_ask_for_size, reference, size, api_visibility="private")
+            place = gr.Radio(choices.PLACES, value="ground", label="Where it is")
+            size = gr.Number(None, visible=False, elem_id="girth-size")
+            mode = gr.Radio(
+                [_REFERENCE, _ANIMAL], value=_REFERENCE, label="A tap on the photo points at"
+            )
+            forget = gr.Button(visible=False, size="md")
+            breed = gr.Radio(choices.BREEDS, value="unknown", label="Breed")
+            units = gr.Radio(["Metric", "Imperial"], value="Metric", label="Units")
+            button = gr.Button("Measure", variant="primary")
+        with gr.Column(scale=3, min_width=300):
+            answer = gr.HTML(elem_id="girth-answer")
+            with gr.Column(visible=False) as result:
+                picture = picture_output("Check the lines", show_label=False)
+                gallery = gr.Gallery(
+                    label="Stages",
+                    columns=3,
+                    height="auto",
+                    object_fit="contain",
+                    format="jpeg",
+                    interactive=False,
+                    buttons=[],
+                    show_label=False,
+                )
+                tag = gr.Textbox(label="Ear tag or claim number", max_length=printables.LONGEST_TAG)
+                make = gr.Button("Make a record for a claim")
+                record = gr.DownloadButton(
+                    "Download the record (PDF)", visible=False, variant="primary"
+                )
+            offer_examples(examples, [photo, kind])
 
+    def measure(
+        path: str | None,
+        taps: Taps,
+        kind: str,
+        place: str,
+        size: float | None,
+        breed: str,
+        units: str,
+    ) -> dict[Any, Any]:
+        page: dict[Any, Any] = {
+            measured: None,
+            answer: "",
+            result: gr.Column(visible=False),
+            record: gr.DownloadButton(visible=False),
+        }
+        page[forget] = gr.Button(
+            f"Forget the taps ({taps.summary()})", visible=bool(taps.summary())
+        )
+        if not path:
+            return page
+        try:
+            cow = engine.measure(path, **choices.options(kind, place, size, breed, taps))
+        except (CattleError, ValueError) as error:
+            return page | {answer: notice(error, path)}
+        return page | {
+            measured: (cow, path),
+            answer: "".join(
+                figure(*each) for each in printables.figures(cow, imperial=units == "Imperial")
+            ),
+            result: gr.Column(visible=True),
+            picture: cow.draw(),
+            gallery: choices.stages(cow),
+        }
 
-def _ask_for_size(reference: str) -> gr.Number:
-    # Emptied: a sticker's diameter is no height.
-    return gr.Number(None, label=_SIZE_LABELS[reference])
+    def make_record(
+        measured: tuple[GirthResult, str] | None, tag: str | None, units: str
+    ) -> gr.DownloadButton:
+        with explained(measured and measured[1]) as path:
+            assert measured
+            if not Path(path).exists():
+                raise ValueError(
+                    "The photo has been deleted, as all are within the hour. Send it again."
+                )
+            content = printables.record(
+                measured[0], Path(path), tag or "", imperial=units == "Imperial"
+            )
+        return gr.DownloadButton(
+            value=offered(content, f"{Path(path).stem}.record.pdf"), visible=True
+        )
 
+    def tap(taps: Taps, kind: str, mode: str, event: gr.SelectData) -> Taps:
+        point = (float(event.index[0]), float(event.index[1]))
+        if mode == _ANIMAL or kind == "withers":
+            return replace(taps, animal=point)
+        earlier = taps.reference if kind == "points" and len(taps.reference) == 1 else ()
+        return replace(taps, reference=(*earlier, point))
 
-def _add_tap(taps: str | None, reference: str, tap: gr.SelectData) -> str:
-    """One tap more than the reference can use starts again."""
-    earlier = [text.strip() for text in (taps or "").split(";") if text.strip()]
-    kept = earlier if reference == "points" and len(earlier) < 3 else []
-    return "; ".join([*kept, "{}, {}".format(*tap.index)])
+    def ask(kind: str) -> tuple[gr.Number, gr.Radio, Taps]:
+        # Emptied: a sticker's diameter is no height.
+        value = printables.MARKER_CM if kind == "aruco" else None
+        sized = gr.Number(value, label=choices.SIZES.get(kind), visible=kind in choices.SIZES)
+        return sized, gr.Radio(visible=kind not in choices.SIZES), Taps()
 
-
-def _parse_taps(taps: str | None) -> list[Point]:
-    try:
-        pairs = [text.split(",") for text in (taps or "").split(";") if text.strip()]
-        return [(float(x), float(y)) for x, y in pairs]
-    except ValueError:
-        raise ValueError("Write the tapped points as x, y; x, y, or tap them again.") from None
-
-
-def _reference_and_animal(
-    kind: str, size_cm: float | None, taps: list[Point]
-) -> tuple[references.Reference, Point | None]:
-    if not size_cm or size_cm < 0:
-        raise ValueError(f"Fill in: {_SIZE_LABELS[kind]}.")
-    if kind != "points":
-        return references.parse(f"{kind}:{size_cm}"), taps[-1] if taps else None
-    if len(taps) < 2:
-        raise ValueError("Tap both points in the photo first.")
-    return references.TwoPoints(taps[0], taps[1], size_cm), taps[2] if taps[2:] else None
+    outputs = [measured, answer, result, picture, gallery, record, forget]
+    measuring: dict[str, Any] = {
+        "fn": measure,
+        "inputs": [photo, taps, kind, place, size, breed, units],
+        "outputs": outputs,
+    }
+    measuring |= {"trigger_mode": "always_last", "show_progress_on": answer} | PHOTO_LANE | PRIVATE
+    gr.on([button.click, place.change, size.input, breed.change, units.change], **measuring)
+    gr.on([photo.change, forget.click], lambda: Taps(), None, taps, **PRIVATE).then(**measuring)
+    photo.select(tap, [taps, kind, mode], taps, **PRIVATE).then(**measuring)
+    kind.change(ask, kind, [size, place, taps], **PRIVATE).then(**measuring)
+    make.click(make_record, [measured, tag, units], record, **PHOTO_LANE, **PRIVATE)
+    # In the browser, so that the record of an earlier tag is gone at once.
+    tag.input(None, None, record, js="() => ({__type__: 'update', visible: false})", **PRIVATE)
+    photo.change(lambda: "", None, tag, **PRIVATE)

@@ -1,26 +1,28 @@
-"""Stage 4: from lengths in the photo to girth and weight, by breed."""
+"""Stage 6: from a trunk in centimetres to girth and weight, by breed."""
 
 import math
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
-from cattlesdk.arrays import Floats, Size
-from cattlesdk.girth.outline import Outline
-from cattlesdk.girth.scale import Scale, plumb_line
+from cattlesdk.arrays import Floats
+from cattlesdk.girth.trunk import Measurement, Trunk
 from cattlesdk.settings import Settings
 
 Breed = Literal["beef", "dairy", "zebu"]
 
-LENGTH_SHARE = 0.25  # of the trunk's size; the rest is its depth
 Z_90 = 1.645
-_BUILD_SPREAD = 0.05  # within a breed, as photos show it
+_BUILD_SPREAD = {False: 0.05, True: 0.08}  # within a breed, standing and lying with loose legs
 _HOOVES_SHARE = 0.65  # of a departure from the breed's build, how much is the hooves' doing
 _WORST_HOOF_ERROR = 0.08
-_UNKNOWN_BREED_ERROR = 0.04  # for breeds unlike any that was calibrated
-_EXTRAPOLATION_ERROR = 0.15  # for each factor of e beyond the girths that were calibrated
+_HERD_REACH = 0.7  # in the log of weight: how far from a breed's usual weight its pull is felt
+# What no tape has checked. These are judgements, not measurements.
+_UNKNOWN_BREED_ERROR = 0.04
+_LYING_ERROR = 0.025
+_EXTRAPOLATION_ERROR = 0.1  # for each factor of e beyond the girths that were calibrated
+_BLOATED_FLANK = 1.1  # times the chest's depth; the excess is added to the error
 
 
 class Build(Settings):
@@ -28,6 +30,38 @@ class Build(Settings):
 
     depth: PositiveFloat
     length: PositiveFloat
+
+    def excess(self, trunk: Trunk, *, by_length_too: bool) -> float:
+        """The log of how much larger the trunk is than this build's, at its height."""
+        if trunk.height is None:
+            return 0.0
+        deeper = math.log(trunk.depth / trunk.height / self.depth)
+        longer = math.log(trunk.length / trunk.height / self.length)
+        return (deeper + longer) / 2 if by_length_too else deeper
+
+    def steadied(self, measurement: Measurement) -> Trunk:
+        """Hooves make a shaky ruler: they lift, and stand nearer or farther than the spine.
+
+        So with a scale from height, an odd build is mostly their doing. But only so far: a calf
+        really is leggier than its breed.
+        """
+        trunk = measurement.trunk
+        blamed = _HOOVES_SHARE * self.excess(trunk, by_length_too=True) * measurement.from_hooves
+        return trunk.times(math.exp(-min(max(blamed, -_WORST_HOOF_ERROR), _WORST_HOOF_ERROR)))
+
+
+class Pull(Settings):
+    """An animal that measures heavier than most of its breed is partly mismeasured.
+
+    The pull fades far from the usual weight, where a calf or a bull is plainly what it seems.
+    """
+
+    usual_kg: PositiveFloat
+    strength: float = Field(ge=0, lt=1)
+
+    def __call__(self, weight_kg: Floats) -> Floats:
+        gap = np.log(weight_kg / self.usual_kg)
+        return weight_kg * np.exp(-self.strength * gap * np.exp(-0.5 * (gap / _HERD_REACH) ** 2))
 
 
 class BreedFormula(Settings):
@@ -38,46 +72,8 @@ class BreedFormula(Settings):
     girth_error: PositiveFloat
     kg_per_litre: PositiveFloat  # of girth x girth x length, which scales as a body does
     weight_error: PositiveFloat
-    calibrated_girths_cm: tuple[PositiveFloat, PositiveFloat]
-
-
-@dataclass(frozen=True)
-class Trunk:
-    """In pixels."""
-
-    chest_depth: float
-    depth: float  # of chest and flank together, which a swinging leg disturbs less
-    length: float
-    height: float | None  # None where the hooves are out of view
-
-    @classmethod
-    def of(cls, outline: Outline, image_size: Size) -> "Trunk":
-        chest = outline.span("girth_top", "girth_bottom")
-        depth = chest ** (2 / 3) * outline.span("flank_top", "flank_bottom") ** (1 / 3)
-        plumb = plumb_line(outline, image_size)
-        height = None if plumb is None else math.dist(*plumb)
-        return cls(chest, depth, outline.span("shoulder", "pin"), height)
-
-    @property
-    def size(self) -> float:
-        return self.depth ** (1 - LENGTH_SHARE) * self.length**LENGTH_SHARE
-
-    def stockier_than(self, build: Build, *, by_length_too: bool) -> float:
-        """The log of how much larger the trunk is than the build's at this height."""
-        if self.height is None:
-            return 0.0
-        deeper = math.log(self.depth / self.height / build.depth)
-        longer = math.log(self.length / self.height / build.length)
-        return (deeper + longer) / 2 if by_length_too else deeper
-
-    def hoof_correction(self, build: Build) -> float:
-        """A factor for a scale from height.
-
-        Hooves make a shaky ruler: they lift, and stand nearer or farther than the spine. So an odd
-        build is mostly their doing. But only so far: a calf really is leggier than its breed.
-        """
-        blamed = _HOOVES_SHARE * self.stockier_than(build, by_length_too=True)
-        return math.exp(-min(max(blamed, -_WORST_HOOF_ERROR), _WORST_HOOF_ERROR))
+    calibrated_girths_cm: tuple[PositiveFloat, PositiveFloat] | None = None  # None: on no animals
+    pull: Pull | None = None
 
 
 @dataclass(frozen=True)
@@ -91,52 +87,75 @@ class Body:
 
 
 def estimate(
-    trunk: Trunk, scale: Scale, formulas: dict[Breed, BreedFormula], breed: Breed | None
+    measurement: Measurement,
+    formulas: dict[Breed, BreedFormula],
+    breed: Breed | None,
+    correction: float = 1,
 ) -> Body:
-    """A breed without a formula of its own pools those there are."""
+    """A breed without a formula pools those that were calibrated. `correction` is for the girth."""
+    if len(formulas) == 1:  # a model that was calibrated to one herd
+        (breed,) = formulas
     known = breed in formulas
-    pool = [formula for name, formula in formulas.items() if name == breed or not known]
-    shares = _shares(trunk, scale, pool)
-    logs, errors = np.stack([_by_formula(trunk, scale, formula) for formula in pool], axis=1)
+    pool = [
+        each
+        for name, each in formulas.items()
+        if (name == breed if known else each.calibrated_girths_cm)
+    ]
+    shares = _shares(measurement, pool)
+    logs, errors = np.stack([_by_formula(measurement, each, correction) for each in pool], axis=1)
     mean = shares @ logs
     variance = shares @ (errors**2 + (logs - mean) ** 2)
     if not known:
-        variance += np.square(_UNKNOWN_BREED_ERROR * np.array([0, 1, 2]))
-    cm_per_pixel, girth, weight = np.exp(mean).tolist()
-    _, girth_factor, weight_factor = np.exp(Z_90 * np.sqrt(variance)).tolist()
+        variance += np.square(_UNKNOWN_BREED_ERROR * np.array([1, 2, 0, 0]))
+    girth, weight, chest_depth, length = np.exp(mean).tolist()
+    girth_factor, weight_factor, _, _ = np.exp(Z_90 * np.sqrt(variance)).tolist()
     return Body(
         girth_cm=girth,
         girth_interval_cm=(girth / girth_factor, girth * girth_factor),
         weight_kg=weight,
         weight_interval_kg=(weight / weight_factor, weight * weight_factor),
-        chest_depth_cm=trunk.chest_depth * cm_per_pixel,
-        body_length_cm=trunk.length * cm_per_pixel,
+        chest_depth_cm=chest_depth,
+        body_length_cm=length,
     )
 
 
-def _shares(trunk: Trunk, scale: Scale, pool: list[BreedFormula]) -> Floats:
+def _shares(measurement: Measurement, pool: list[BreedFormula]) -> Floats:
     """A formula weighs more the nearer its build is to this animal's, and the surer it is.
 
-    Length tells builds apart better than depth alone, but an animal at a slant looks short. It is
+    Length tells builds apart better than depth alone. But an animal at a slant looks short, and a
+    deep chest on a short body would pass for a narrow breed's and so add no girth. Length is
     heeded only with a scale from height, where the build decides most of the answer.
     """
-    gaps = [trunk.stockier_than(each.build, by_length_too=scale.from_hooves) for each in pool]
-    misfits = np.square(gaps) / (2 * _BUILD_SPREAD**2)
+    gaps = [
+        each.build.excess(measurement.trunk, by_length_too=measurement.from_hooves) for each in pool
+    ]
+    misfits = np.square(gaps) / (2 * _BUILD_SPREAD[measurement.lying] ** 2)
     weights = np.exp(misfits.min() - misfits) / [formula.girth_error for formula in pool]
     return weights / weights.sum()
 
 
-def _by_formula(trunk: Trunk, scale: Scale, formula: BreedFormula) -> Floats:
-    """(2, 3): the logs of scale, girth and weight, and the error of each."""
-    cm_per_pixel = scale.cm_per_pixel
-    if scale.from_hooves:
-        cm_per_pixel *= trunk.hoof_correction(formula.build)
-    girth = formula.girth_per_size * trunk.size * cm_per_pixel
-    weight = formula.kg_per_litre * litres(girth, trunk.length * cm_per_pixel)
-    beyond = abs(math.log(girth / np.clip(girth, *formula.calibrated_girths_cm)))
-    extra = math.hypot(scale.error, _EXTRAPOLATION_ERROR * beyond)
-    errors = np.hypot([0, formula.girth_error, formula.weight_error], [0, extra, 3 * extra])
-    return np.array([np.log([cm_per_pixel, girth, weight]), errors])
+def _by_formula(measurement: Measurement, formula: BreedFormula, correction: float) -> Floats:
+    """(2, 4): the logs of girth, weight, chest depth and length, and the error of each."""
+    trunk = formula.build.steadied(measurement)
+    girth = formula.girth_per_size * trunk.size * correction
+    weight = np.array(formula.kg_per_litre * litres(girth, trunk.length))
+    calibrated = np.clip(girth, *formula.calibrated_girths_cm or (girth, girth))
+    unchecked = math.hypot(
+        measurement.error,
+        _LYING_ERROR * measurement.lying,
+        _EXTRAPOLATION_ERROR * math.log(girth / calibrated),
+        max(0, trunk.flank_depth / trunk.chest_depth - _BLOATED_FLANK),
+    )
+    values = [
+        girth,
+        float(formula.pull(weight) if formula.pull else weight),
+        trunk.chest_depth,
+        trunk.length,
+    ]
+    errors = np.hypot(
+        [formula.girth_error, formula.weight_error, 0, 0], unchecked * np.array([1, 3, 0, 0])
+    )
+    return np.array([np.log(values), errors])
 
 
 def litres(girth_cm: float, length_cm: float) -> float:

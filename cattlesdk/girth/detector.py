@@ -5,9 +5,9 @@ import numpy as np
 from torch import nn
 
 from cattlesdk.arrays import Box, Point, Size
-from cattlesdk.geometry import View, as_box, side_of, size_with_side
+from cattlesdk.geometry import View, as_box, side_of, sigmoid, size_with_side
+from cattlesdk.inference import infer
 from cattlesdk.photo import Photo
-from cattlesdk.predictor import infer
 
 _LEAST_SCORE = 0.3  # low: the outline network has the last word on what is a cow
 _SAME_ANIMAL = 0.45  # intersection over union
@@ -19,7 +19,7 @@ def detect(network: nn.Module, input_size: Size, photo: Photo) -> list[Box]:
     """Boxes of cattle, largest first."""
     view = View.whole(photo.size, size_with_side(photo.size, side_of(input_size), 32))
     logits, corners = infer(network, [photo.pixels(view)])
-    scores = 1 / (1 + np.exp(-logits.ravel()))
+    scores = sigmoid(logits.ravel())
     boxes = view.to_photo(corners.reshape(-1, 2, 2)).clip(0, photo.size)
     extents = boxes[:, 1] - boxes[:, 0]
     rectangles = np.hstack([boxes[:, 0], extents]).tolist()

@@ -1,50 +1,67 @@
 """How big is this one."""
 
+import os
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import get_args
+from typing import Any, Self, get_args
 
 import numpy as np
 from torch import nn
 
 from cattlesdk import arguments
 from cattlesdk.arrays import Pixels, Point
-from cattlesdk.detail import require_detail
-from cattlesdk.geometry import View, as_point, size_within
-from cattlesdk.girth import checks, scale
-from cattlesdk.girth.body import Breed, BreedFormula, Trunk, estimate
-from cattlesdk.girth.detector import candidates, detect
-from cattlesdk.girth.networks import COW, REFERENCE, DetectorNetwork, NetworkConfig, OutlineNetwork
-from cattlesdk.girth.outline import Outline, trace
+from cattlesdk.geometry import View, as_point, cell_centres, size_within
+from cattlesdk.girth import checks, regressor
+from cattlesdk.girth.body import Breed, estimate
+from cattlesdk.girth.config import GirthConfig, build_networks
+from cattlesdk.girth.midas import Midas
+from cattlesdk.girth.networks.outline import COW, REFERENCE
 from cattlesdk.girth.result import GirthResult
-from cattlesdk.girth.sticker import Disc, find_stickers
-from cattlesdk.girth.subject import Subject, choose, distinct_cattle
+from cattlesdk.girth.sighting import Sighting, sight
 from cattlesdk.photo import Photo, PhotoSource
 from cattlesdk.predictor import Item, Predictor, predict_each
-from cattlesdk.references import Reference, Sticker, TwoPoints, WithersHeight
-from cattlesdk.weights import ModelConfig
+from cattlesdk.references import CIGARETTE_BOX, Findable, Reference, TwoPoints
 
-_MASK_SIDE = 960
+_MASK_SIDE, _ATTENTION_SIDE = 960, 256
 _FOCAL_35MM = (8, 2000)
 
 
-class GirthConfig(ModelConfig):
-    kind: str = "girth"
-    detector: NetworkConfig
-    outline: NetworkConfig
-    breeds: dict[Breed, BreedFormula]
-
-
 class GirthEstimator(Predictor[GirthConfig]):
-    """Measures a standing animal from the side, given something of known size."""
+    """Measures a lying or standing animal from its side, given something of known size."""
 
     _config_type = GirthConfig
+    _depth_model: str | None = None
+    _midas: nn.Module | None = None
+
+    def __init__(self, *, device: str = "auto", depth_model: str | None = None) -> None:
+        """Load the bundled weights. `depth_model="Intel/dpt-large"` takes depth from MiDaS."""
+        super().__init__(device=device)
+        self.__setstate__(depth_model)
+
+    @classmethod
+    def from_pretrained(
+        cls,
+        source: str | os.PathLike[str],
+        *,
+        revision: str | None = None,
+        device: str = "auto",
+        token: str | None = None,
+        depth_model: str | None = None,
+    ) -> Self:
+        """Load a model from a folder, or from a Hugging Face Hub repo such as "you/girth"."""
+        estimator = super().from_pretrained(source, revision=revision, device=device, token=token)
+        estimator.__setstate__(depth_model)
+        return estimator
+
+    @property
+    def model_version(self) -> str:
+        return "+".join(filter(None, [self._model.version, self._depth_model]))
 
     def predict(
         self,
         source: PhotoSource,
         *,
-        reference: Reference,
+        reference: Reference = CIGARETTE_BOX,
         breed: Breed | None = None,
         animal: Point | None = None,
         focal_length_35mm: float | None = None,
@@ -56,83 +73,99 @@ class GirthEstimator(Predictor[GirthConfig]):
 
         Raises UnreadableInputError, or UnusablePhotoError with the way to retake the photo.
         """
-        _check_options(reference, breed, focal_length_35mm)
-        animal = None if animal is None else arguments.point(animal, "animal")
-        photo = Photo(source)
-        _check_points(photo, reference, animal)
-        subject = self._find_subject(photo, reference, animal)
-        outline, disc = subject.outline, None
-        match reference:
-            case Sticker():
-                disc = scale.choose_disc(reference, subject.stickers)
-                focal = focal_length_35mm or photo.focal_length_35mm
-                ruler = scale.from_sticker(reference, disc, outline, photo.size, focal)
-            case WithersHeight():
-                ruler = scale.from_height(reference, outline, photo.size)
-            case TwoPoints():
-                ruler = scale.from_points(reference)
-        body = estimate(Trunk.of(outline, photo.size), ruler, self._model.config.breeds, breed)
-        checks.check_girth(body.girth_cm)
-        return GirthResult(
-            **vars(body),
-            reference=reference,
-            breed=breed,
-            box=outline.box,
-            keypoints={name: as_point(point) for name, point in outline.keypoints.items()},
-            reference_line=(as_point(ruler.ends[0]), as_point(ruler.ends[1])),
-            mask=_mask(photo, outline, disc),
-            image_size=photo.size,
-            taken_at=photo.taken_at,
-            model_version=self.model_version,
-            preview=photo.preview(),
+        _check_options(reference, breed, animal, focal_length_35mm)
+        return self._conclude(
+            self._sight(Photo(source), reference, animal, focal_length_35mm), reference, breed
         )
 
     def predict_many(
         self,
         sources: Iterable[PhotoSource],
         *,
-        reference: Reference,
+        reference: Reference = CIGARETTE_BOX,
         breed: Breed | None = None,
         animal: Point | None = None,
         focal_length_35mm: float | None = None,
     ) -> Iterator[Item[GirthResult]]:
         """Lazily and in order. A photo that fails gives an item with its error."""
+        _check_options(reference, breed, animal, focal_length_35mm)
         predict = partial(self.predict, reference=reference, breed=breed, animal=animal)
         return predict_each(sources, partial(predict, focal_length_35mm=focal_length_35mm))
 
-    def _find_subject(self, photo: Photo, reference: Reference, animal: Point | None) -> Subject:
-        config, network = self._model.config, self._network.get_submodule
-        require_detail(photo, share=0.01)
-        wanted = isinstance(reference, Sticker)
-        pointed = animal or (reference.near if isinstance(reference, Sticker) else None)
-        boxes = candidates(detect(network("detector"), config.detector.input_size, photo), pointed)
-        outlines = [
-            trace(network("outline"), config.outline.input_size, photo, box) for box in boxes
-        ]
-        subjects = [
-            Subject(outline, find_stickers(photo, outline) if wanted else [])
-            for outline in distinct_cattle(outlines)
-        ]
-        subject = choose(subjects, pointed)
-        checks.check_view(subject.outline, photo.size)
-        return subject
-
-    def _build(self, config: GirthConfig) -> nn.Module:
-        return nn.ModuleDict(
-            {
-                "detector": DetectorNetwork(config.detector),
-                "outline": OutlineNetwork(config.outline),
-            }
+    def _conclude(self, seen: Sighting, reference: Reference, breed: Breed | None) -> GirthResult:
+        config, photo = self._model.config, seen.photo
+        outline, measurement = seen.outline, seen.scale.measurement
+        body, attention = estimate(measurement, config.breeds, breed), None
+        if config.regressor:
+            onto = View.whole(photo.size, size_within(photo.size, _ATTENTION_SIDE))
+            factor, attention = regressor.regress(
+                self._network.get_submodule("regressor"), seen, onto
+            )
+            correction = regressor.correction(
+                config.regressor, factor, seen.diagonal_cm / body.girth_cm
+            )
+            body = estimate(measurement, config.breeds, breed, correction)
+        checks.check_girth(body.girth_cm)
+        return GirthResult(
+            **vars(body),
+            reference=reference,
+            breed=breed,
+            lying=measurement.lying,
+            box=outline.box,
+            keypoints={name: as_point(point) for name, point in outline.keypoints.items()},
+            reference_line=(as_point(seen.scale.line[0]), as_point(seen.scale.line[1])),
+            mask=_mask(seen),
+            depth_map_cm=seen.depth_cm,
+            attention_map=attention,
+            image_size=photo.size,
+            taken_at=photo.taken_at,
+            model_version=self.model_version,
+            preview=photo.preview(),
         )
 
+    def _sight(
+        self,
+        photo: Photo,
+        reference: Reference,
+        animal: Point | None = None,
+        focal: float | None = None,
+    ) -> Sighting:
+        animal = None if animal is None else arguments.point(animal, "animal")
+        points = [animal, reference.near if isinstance(reference, Findable) else None]
+        points += [reference.start, reference.end] if isinstance(reference, TwoPoints) else []
+        for point in filter(None, points):
+            arguments.check_within(point, photo.size, "The point")
+        return sight(
+            self._model.config, self._network, self._midas, photo, reference, animal, focal
+        )
 
-def _check_options(reference: Reference, breed: Breed | None, focal: float | None) -> None:
+    def _build(self, config: GirthConfig) -> nn.Module:
+        return build_networks(config)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (*super().__reduce__(), self._depth_model)
+
+    def __setstate__(self, depth_model: str | None) -> None:
+        """MiDaS takes 1.4 GB, so a pickle holds only its name."""
+        if not isinstance(depth_model, str | None):
+            raise TypeError(
+                f'depth_model must be a name such as "Intel/dpt-large", not {depth_model!r}.'
+            )
+        if depth_model:
+            self._depth_model, self._midas = depth_model, Midas(depth_model).to(self.device)
+
+
+def _check_options(
+    reference: Reference, breed: Breed | None, animal: Point | None, focal: float | None
+) -> None:
     if not isinstance(reference, Reference):
         raise TypeError(f"reference must come from cattlesdk.references, not {reference!r}.")
     if breed not in (None, *get_args(Breed)):
         raise ValueError(
             f"breed must be one of {', '.join(get_args(Breed))} or None, not {breed!r}."
         )
+    if animal is not None:
+        arguments.point(animal, "animal")
     shortest, longest = _FOCAL_35MM
     if (
         focal is not None
@@ -144,21 +177,14 @@ def _check_options(reference: Reference, breed: Breed | None, focal: float | Non
         )
 
 
-def _check_points(photo: Photo, reference: Reference, animal: Point | None) -> None:
-    points = [animal]
-    if isinstance(reference, TwoPoints):
-        points += [reference.start, reference.end]
-    elif isinstance(reference, Sticker):
-        points.append(reference.near)
-    for point in filter(None, points):
-        arguments.check_within(point, photo.size, "The point")
-
-
-def _mask(photo: Photo, outline: Outline, disc: Disc | None) -> Pixels:
-    whole = View.whole(photo.size, size_within(photo.size, _MASK_SIDE))
-    mask = np.uint8(COW) * (outline.view.resample(outline.body, whole) > 0.5)
-    if disc:
-        rows, columns = np.nonzero(mask)
-        covered = disc.reach(whole.to_photo(np.column_stack([columns, rows]) + 0.5)) < 1
-        mask[rows[covered], columns[covered]] = REFERENCE
+def _mask(seen: Sighting) -> Pixels:
+    whole = View.whole(seen.photo.size, size_within(seen.photo.size, _MASK_SIDE))
+    mask = np.uint8(COW) * (seen.outline.view.resample(seen.outline.body, whole) > 0.5)
+    if mark := seen.scale.mark:
+        corners = whole.from_photo(mark.corners)
+        (left, top), (right, bottom) = np.clip(
+            [corners.min(0), corners.max(0) + 1], 0, whole.size
+        ).astype(int)
+        centres = whole.to_photo(cell_centres(right - left, bottom - top) + (left, top))
+        mask[top:bottom, left:right][mark.reach(centres) < 1] = REFERENCE
     return mask

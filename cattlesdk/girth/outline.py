@@ -1,5 +1,6 @@
 """Stage 2: one animal's mask, keypoints and posture."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,12 +9,16 @@ import numpy as np
 from torch import nn
 
 from cattlesdk.arrays import Box, Floats, Pixels, Point, Size
-from cattlesdk.geometry import View, as_box, sample
-from cattlesdk.girth.networks import GROUND, KEYPOINTS, REFERENCE
+from cattlesdk.geometry import View, as_box, corners_of, sample
+from cattlesdk.girth.networks.outline import GROUND, KEYPOINTS, REFERENCE
+from cattlesdk.inference import infer
 from cattlesdk.photo import Photo
-from cattlesdk.predictor import infer
 
 CROP_MARGIN = 0.06
+LINES = ("girth", "flank")  # each runs from a keypoint on the spine to one on the belly
+_MOST_ROUGH_LOOKS = 3
+_NEARLY_UPRIGHT = math.radians(20)
+_LEVEL = math.radians(8)  # a standing animal's lines lean this much in a level photo
 _SNAP_REACH = 0.14  # of the chest's depth
 
 
@@ -42,24 +47,43 @@ class Outline:
         in_view = ((inside >= 0) & (inside <= self.view.size)).all(-1)
         return np.asarray(in_view & (sample(self.body, inside) > 0.5))
 
+    @property
+    def upright(self) -> bool:
+        """Whether its back is at the top of the photo."""
+        return abs(upright_turn(self.keypoints)) < math.radians(35)
+
     def span(self, start: str, end: str) -> float:
         """Pixels between two keypoints."""
         return float(np.linalg.norm(self.keypoints[start] - self.keypoints[end]))
 
 
 def trace(network: nn.Module, input_size: Size, photo: Photo, box: Box) -> Outline | None:
-    """Outline the animal in `box`; None if nothing there looks like one."""
-    # A detector's box may miss a head or a hoof, so a first look only frames the second.
-    rough = _look(network, photo, View.around(box, input_size, 1.5 * CROP_MARGIN))
-    return rough and _look(network, photo, View.around(rough.box, input_size, CROP_MARGIN))
+    """Outline the animal in `box`, at any angle; None if nothing there looks like one."""
+    # A detector's box may miss a head or a hoof, so a rough look only frames the last one.
+    points, turn = corners_of(box), math.pi / 2 * (box[3] - box[1] > box[2] - box[0])
+    for _ in range(_MOST_ROUGH_LOOKS):
+        view = View.around(points, input_size, 1.5 * CROP_MARGIN, turn)
+        if not (rough := _look(network, photo, view, mirrored_too=False)):
+            return None
+        points, turn = rough.contour, upright_turn(rough.keypoints)
+        if math.cos(turn - view.turn) > math.cos(_NEARLY_UPRIGHT):
+            break
+    view = View.around(points, input_size, CROP_MARGIN, turn * (abs(turn) > _LEVEL))
+    return _look(network, photo, view, mirrored_too=True)
 
 
-def _look(network: nn.Module, photo: Photo, view: View) -> Outline | None:
-    """The mean of the crop and its mirror image, so that left and right measure alike."""
+def upright_turn(keypoints: dict[str, Floats]) -> float:
+    """The turn of a view in which the animal's back is at the top."""
+    x, y = np.sum([keypoints[f"{line}_bottom"] - keypoints[f"{line}_top"] for line in LINES], 0)
+    return math.atan2(-x, y)
+
+
+def _look(network: nn.Module, photo: Photo, view: View, *, mirrored_too: bool) -> Outline | None:
+    """The mean of the crop and its mirror image makes left and right measure alike."""
     pixels = photo.pixels(view)
-    masks, _, keypoints, postures = infer(network, [pixels, pixels[:, ::-1]])
-    classes = _softmax((masks[0] + masks[1, ..., ::-1]) / 2)
-    keypoints[1, :, 0] = view.size[0] - keypoints[1, :, 0]
+    masks, _, keypoints, postures = infer(network, [pixels, pixels[:, ::-1]][: 1 + mirrored_too])
+    masks[1:], keypoints[1:, :, 0] = masks[1:, ..., ::-1], view.size[0] - keypoints[1:, :, 0]
+    classes = _softmax(masks.mean(0))
     in_photo = view.within(photo.size)
     own = _largest_part((classes[GROUND] < 0.5) & in_photo)
     if own is None:

@@ -1,95 +1,153 @@
-"""Stage 3: centimetres for each pixel, at the distance of the animal's spine."""
+"""Stage 4: from a reference to centimetres, or to the reason why it can't give any."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-import cv2
 import numpy as np
 
-from cattlesdk.arrays import Floats, Size
-from cattlesdk.girth.checks import forelegs_in_frame, refusal
+from cattlesdk.arrays import Floats
+from cattlesdk.errors import UnusablePhotoError
+from cattlesdk.girth.camera import Camera
+from cattlesdk.girth.checks import check_size, refusal
+from cattlesdk.girth.depth import Layout
+from cattlesdk.girth.lying import Tilts
+from cattlesdk.girth.marks import Mark, stretch
 from cattlesdk.girth.outline import Outline
-from cattlesdk.girth.sticker import Disc
-from cattlesdk.references import Sticker, TwoPoints, WithersHeight
+from cattlesdk.girth.standing import behind_flank, measure_standing
+from cattlesdk.girth.trunk import Measurement, plumb_line
+from cattlesdk.references import Aruco, Rectangle, Reference, Sticker, TwoPoints, WithersHeight
 
-_USUAL_FOCAL_35MM = 26.0  # a phone's main camera
-_FILM_DIAGONAL_MM = math.hypot(36, 24)
-_HALF_WIDTH_PER_DEPTH = 0.35  # from the flank to the spine's plane
-_LEAST_STICKER_PIXELS = 14
+_LEAST_MARK_PIXELS = 14
 _LEAST_LINE_PIXELS = 30
-_LEAST_HEIGHT_PER_DEPTH = 1.35  # any less, and grass, mud or a wall hides the legs
+_MOST_FLANK_DISTORTION = 0.22  # a tilt of 37 degrees
+_SURE = 0.9  # that the animal stands, or lies, before a photo is refused for it
 
 
 @dataclass(frozen=True)
 class Scale:
-    cm_per_pixel: float
-    error: float  # a relative standard deviation, beyond what the breed's own error holds
-    ends: Floats  # (2, 2): the line in the photo that was measured
-    from_hooves: bool = False
+    measurement: Measurement
+    line: Floats  # (2, 2): what was measured in the photo
+    plain_cm_per_pixel: float  # along that line, with no correction
+    mark: Mark | None = None
 
 
-def from_sticker(
-    sticker: Sticker, disc: Disc, outline: Outline, image_size: Size, focal_35mm: float | None
-) -> Scale:
-    if disc.diameter < _LEAST_STICKER_PIXELS:
-        raise refusal(
-            "reference_too_small", f"The sticker is only {disc.diameter:.0f} pixels wide."
+@dataclass(frozen=True)
+class Scene:
+    """One animal before a camera. A model without a depth network has no `layout`."""
+
+    outline: Outline
+    camera: Camera
+    layout: Layout | None
+
+    def scale(self, reference: Reference, marks: list[Mark]) -> Scale:
+        match reference:
+            case WithersHeight():
+                return self._by_height(reference)
+            case TwoPoints():
+                return self._by_points(reference)
+        scales, refusals = [], []
+        for mark in self._in_place(reference, marks):
+            try:
+                scales.append(self._by_mark(reference, mark))
+            except UnusablePhotoError as error:
+                refusals.append(error)
+        if len(scales) > 1:
+            raise refusal("several_references", "Several things could be the reference.")
+        if not scales:
+            raise refusals[0]
+        return scales[0]
+
+    def _by_height(self, withers: WithersHeight) -> Scale:
+        if self._chance_of_lying > _SURE:
+            raise refusal("reference_misplaced", "A height gives no scale for a lying animal.")
+        if self._plumb is None:
+            raise refusal("cow_cut_off", "A height needs the hooves, and they are not in view.")
+        cm_per_pixel = withers.height_cm / math.dist(*self._plumb)
+        measurement = replace(self._standing(cm_per_pixel, 0), from_hooves=True)
+        return Scale(measurement, self._plumb, cm_per_pixel)
+
+    def _by_points(self, points: TwoPoints) -> Scale:
+        pixels = math.dist(points.start, points.end)
+        if pixels < _LEAST_LINE_PIXELS:
+            raise refusal(
+                "reference_too_small", f"The two points are only {pixels:.0f} pixels apart."
+            )
+        error = math.hypot(3 / pixels, 0.03)  # placing the points, and judging the spine's distance
+        cm_per_pixel = points.length_cm / pixels
+        lying = self._chance_of_lying > 0.5
+        measurement = (
+            self._tilts.by_points(points, error) if lying else self._standing(cm_per_pixel, error)
         )
-    focal = (focal_35mm or _USUAL_FOCAL_35MM) / _FILM_DIAGONAL_MM * math.hypot(*image_size)
-    # The flank is nearer than the outline by half the body's width. As a share of the outline's
-    # distance, that is the same half-width in pixels over the focal length in pixels.
-    nearer = min(_HALF_WIDTH_PER_DEPTH * outline.span("girth_top", "girth_bottom") / focal, 0.4)
-    error = math.hypot(1 / disc.diameter, nearer * (0.25 if focal_35mm else 0.45))
-    longer = disc.radii[np.linalg.norm(disc.radii, axis=1).argmax()]
-    ends = np.array([disc.centre - longer, disc.centre + longer])
-    return Scale(sticker.diameter_cm / disc.diameter / (1 - nearer), error, ends)
+        return Scale(measurement, np.array([points.start, points.end]), cm_per_pixel)
+
+    def _in_place(self, reference: Rectangle | Aruco | Sticker, marks: list[Mark]) -> list[Mark]:
+        if near := reference.near:
+            nearest = sorted(marks, key=lambda mark: float(mark.reach(near)))[:1]
+            marks = [mark for mark in nearest if mark.reach(near) < 2]
+        placement = reference.placement
+        placed = [mark for mark in marks if placement in (None, self._placement(mark))]
+        if placed:
+            return placed
+        name = {Rectangle: "box, card or sheet", Aruco: "marker", Sticker: "round sticker"}
+        place = (
+            "at that point" if reference.near else f"on the {placement}" if placement else "here"
+        )
+        cause = f"No {name[type(reference)]} was found {place}."
+        if marks:
+            cause += f" There is one on the {self._placement(marks[0])}: say so, if it is yours."
+        raise refusal("reference_not_found", cause)
+
+    def _by_mark(self, reference: Rectangle | Aruco | Sticker, mark: Mark) -> Scale:
+        if mark.sides.max() < _LEAST_MARK_PIXELS:
+            raise refusal(
+                "reference_too_small", f"The reference is only {mark.sides.max():.0f} pixels wide."
+            )
+        real = _as_rectangle(reference)
+        scale, distortion = stretch(mark.corners @ [1, 1j], real.width_cm, real.height_cm)
+        cm_per_pixel = float(1 / (scale * (1 + distortion / 2)))
+        if self._placement(mark) == "ground":
+            if self.outline.upright and self._chance_of_lying < 1 - _SURE:
+                raise refusal(
+                    "reference_misplaced",
+                    "The animal seems to stand, so the ground before it gives no scale.",
+                )
+            measurement = self._tilts.by_ground(mark, real)
+        elif self._chance_of_lying > 0.5:
+            measurement = self._tilts.by_flank(mark, real)
+        elif distortion > _MOST_FLANK_DISTORTION and not mark.round:
+            raise refusal(
+                "reference_not_found",
+                "An object was found, but it is aslant or has other proportions.",
+            )
+        else:
+            at_spine, error = behind_flank(self.outline, self.camera, cm_per_pixel)
+            measurement = self._standing(at_spine, math.hypot(error, 1 / mark.sides.max()))
+        check_size(measurement.trunk.size)
+        return Scale(measurement, mark.line, cm_per_pixel, mark)
+
+    def _standing(self, cm_per_pixel: float, error: float) -> Measurement:
+        return measure_standing(self.outline, self._plumb, self.camera, cm_per_pixel, error)
+
+    def _placement(self, mark: Mark) -> str:
+        return "flank" if self.outline.holds(mark.centre[None]).all() else "ground"
+
+    @property
+    def _chance_of_lying(self) -> float:
+        return self.layout.lying if self.layout else 0.0
+
+    @cached_property
+    def _plumb(self) -> Floats | None:
+        return plumb_line(self.outline, self.camera.image_size)
+
+    @cached_property
+    def _tilts(self) -> Tilts:
+        opinion = self.layout.down if self.layout and self.layout.lying > 0.5 else None
+        return Tilts(self.outline, self._plumb, self.camera, opinion)
 
 
-def choose_disc(sticker: Sticker, discs: list[Disc]) -> Disc:
-    if sticker.near:
-        discs = [disc for disc in discs if disc.reach(sticker.near) < 2]
-    if not discs:
-        place = "at that point" if sticker.near else "on the animal"
-        raise refusal("reference_not_found", f"No round sticker was found {place}.")
-    if len(discs) > 1:
-        raise refusal("several_references", "There are several round marks on the animal.")
-    return discs[0]
-
-
-def from_points(points: TwoPoints) -> Scale:
-    pixels = math.dist(points.start, points.end)
-    if pixels < _LEAST_LINE_PIXELS:
-        raise refusal("reference_too_small", f"The two points are only {pixels:.0f} pixels apart.")
-    error = math.hypot(3 / pixels, 0.03)  # placing the points, and judging the spine's distance
-    return Scale(points.length_cm / pixels, error, np.array([points.start, points.end]))
-
-
-def from_height(withers: WithersHeight, outline: Outline, image_size: Size) -> Scale:
-    plumb = plumb_line(outline, image_size)
-    if plumb is None:
-        raise refusal("cow_cut_off", "A height needs the hooves, and they are not in view.")
-    return Scale(withers.height_cm / math.dist(*plumb), 0.0, plumb, from_hooves=True)
-
-
-def plumb_line(outline: Outline, image_size: Size) -> Floats | None:
-    """(2, 2): from the back straight down to the ground. None if the hooves can't be seen.
-
-    The ground runs through the lowest fore and hind hoof. The line is taken at the middle of the
-    back, where a lifted hoof or a lowered head matters less than at the withers.
-    """
-    if not forelegs_in_frame(outline, image_size):
-        return None
-    named = outline.keypoints
-    top = (named["girth_top"] + named["flank_top"]) / 2
-    hull = cv2.convexHull(outline.contour.astype(np.float32)).reshape(-1, 2)
-    edges = np.stack([hull, np.roll(hull, 1, axis=0)], axis=1)
-    beneath = edges[(edges[..., 0].min(1) <= top[0]) & (top[0] < edges[..., 0].max(1))]
-    if not len(beneath):
-        return None
-    start, end = beneath[beneath[..., 1].sum(1).argmax()]
-    along = (end - start) / np.linalg.norm(end - start)
-    foot = start + along * np.dot(top - start, along)
-    tall_enough = math.dist(top, foot) > _LEAST_HEIGHT_PER_DEPTH * outline.span(
-        "girth_top", "girth_bottom"
-    )
-    return np.array([top, foot]) if tall_enough else None
+def _as_rectangle(reference: Rectangle | Aruco | Sticker) -> Rectangle:
+    if isinstance(reference, Rectangle):
+        return reference
+    side = reference.side_cm if isinstance(reference, Aruco) else reference.diameter_cm
+    return Rectangle(side, side)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from cattlesdk.arrays import Floats, Point
-from cattlesdk.geometry import View, as_box, sample
+from cattlesdk.arrays import Floats
+from cattlesdk.geometry import View, as_box, corners_of, sample
+from cattlesdk.girth.marks import Mark
 from cattlesdk.girth.outline import Outline
 from cattlesdk.photo import Photo
 
@@ -15,37 +16,31 @@ _RAYS = 72
 _PATCH = 128  # pixels, across four of the rough radii
 _ON_RIM = 0.04  # how far from the ellipse an edge may lie, as a share of its radius
 _LEAST_RIM = 0.7  # share of the rays; a ragged patch of hair has fewer
-_LEAST_ROUNDNESS = 0.65
+_LEAST_ROUNDNESS = 0.6
 
 
 @dataclass(frozen=True)
 class Disc:
-    """An ellipse in the photo. Tilt shortens one axis only, so the longer gives the diameter."""
+    """An ellipse in the photo."""
 
     centre: Floats
     radii: Floats  # (2, 2): the two half-axes, as vectors
 
     @property
-    def diameter(self) -> float:
-        return 2 * float(np.linalg.norm(self.radii, axis=1).max())
-
-    def reach(self, points: Floats | Point) -> Floats:
-        """Distance from the centre, where the rim is 1."""
-        return np.asarray(
-            np.linalg.norm((points - self.centre) @ np.linalg.inv(self.radii), axis=-1)
-        )
+    def mark(self) -> Mark:
+        return Mark(self.centre + corners_of((-1, -1, 1, 1)) @ self.radii, round=True)
 
 
-def find_stickers(photo: Photo, outline: Outline) -> list[Disc]:
+def find_stickers(photo: Photo, outline: Outline) -> list[Mark]:
     _, _, stats, centres = cv2.connectedComponentsWithStats(
         (outline.sticker > 0.5).astype(np.uint8)
     )
-    discs = []
+    marks = []
     for cells, centre in zip(stats[1:, cv2.CC_STAT_AREA], centres[1:], strict=True):
         radius = math.sqrt(cells / math.pi) * outline.view.step[0]
         if cells >= 12 and (disc := _fit_rim(photo, outline.view.to_photo(centre + 0.5), radius)):
-            discs.append(disc)
-    return discs
+            marks.append(disc.mark)
+    return marks
 
 
 def _fit_rim(photo: Photo, centre: Floats, radius: float) -> Disc | None:
@@ -74,7 +69,7 @@ def _fit_rim(photo: Photo, centre: Floats, radius: float) -> Disc | None:
 
 
 def _on_rim(disc: Disc, points: Floats, tolerance: float) -> Floats:
-    return np.abs(disc.reach(points) - 1) < tolerance
+    return np.abs(disc.mark.reach(points) - 1) < tolerance
 
 
 def fit_ellipse(points: Floats) -> Disc:

@@ -6,9 +6,9 @@ import numpy as np
 
 from cattlesdk.arrays import Point
 from cattlesdk.girth.checks import refusal
-from cattlesdk.girth.networks import Posture
+from cattlesdk.girth.marks import Mark
+from cattlesdk.girth.networks.outline import Posture
 from cattlesdk.girth.outline import Outline
-from cattlesdk.girth.sticker import Disc
 
 _MOST_DOUBT = 0.15  # real cattle hardly ever get more; sheep and dogs often get under a half
 _SAME_BODY = 0.7  # share of one outline that lies in another
@@ -17,7 +17,11 @@ _SAME_BODY = 0.7  # share of one outline that lies in another
 @dataclass(frozen=True)
 class Subject:
     outline: Outline
-    stickers: list[Disc]
+    marks: list[Mark]  # on it, or on the ground around it
+
+    @property
+    def carries_mark(self) -> bool:
+        return any(self.outline.holds(mark.centre[None]).all() for mark in self.marks)
 
 
 def distinct_cattle(outlines: list[Outline | None]) -> list[Outline]:
@@ -32,15 +36,15 @@ def distinct_cattle(outlines: list[Outline | None]) -> list[Outline]:
     return cattle
 
 
-def choose(subjects: list[Subject], pointed: Point | None) -> Subject:
-    """The one pointed at, else the one with a sticker, else the only one."""
+def choose(subjects: list[Subject], pointed: Point | None, by_mark: bool) -> Subject:
+    """The one pointed at, else the one that carries the reference, else the only one."""
     if not subjects:
         raise refusal(
             "no_cow", "No cow was found at that point." if pointed else "No cow was found."
         )
     if pointed:
         subjects = [each for each in subjects if each.outline.holds([pointed]).all()] or subjects
-    subjects = [each for each in subjects if each.stickers] or subjects
+    subjects = [each for each in subjects if by_mark and each.carries_mark] or subjects
     if len(subjects) > 1:
         raise refusal(
             "several_cows", "There are several cattle, and it isn't clear which is meant."

@@ -24,13 +24,16 @@ class Backbone(nn.Module):
 
     def __init__(self, name: str, strides: tuple[int, ...], *, imagenet: bool = False) -> None:
         super().__init__()
+        first = 0 if name.startswith("vgg") else 1  # the log of its first map's stride
         self.features = timm.create_model(
             name,
             pretrained=imagenet,
             features_only=True,
-            out_indices=tuple(stride.bit_length() - 2 for stride in strides),
+            out_indices=tuple(stride.bit_length() - 1 - first for stride in strides),
         ).eval()
         self.channels: list[int] = self.features.feature_info.channels()  # type: ignore[union-attr,operator]
+        if hasattr(self.features, "blocks"):  # timm would run a MobileNet's unread stages too
+            del self.features.blocks[self.features.feature_info.get("stage")[-1] :]  # type: ignore[union-attr,operator]
         _fold_batch_norm(self.features)
         self.register_buffer("mean", torch.tensor([123.7, 116.3, 103.5]), persistent=False)
         self.register_buffer("deviation", torch.tensor([58.4, 57.1, 57.4]), persistent=False)

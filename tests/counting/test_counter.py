@@ -42,6 +42,15 @@ def test_the_zoom_follows_the_cattle_and_not_the_pixels(counter, paddock, herd):
     assert specks.density_map.size > 2 * herd.density_map.size
 
 
+def test_a_mosaic_of_large_and_small_cattle_counts_as_its_parts(counter, paddock):
+    near = cv2.resize(paddock[100:300, 50:350], drawn.SIZE)
+    far = np.tile(cv2.resize(paddock, (600, 400), interpolation=cv2.INTER_AREA), (2, 2, 1))
+    parts = [near, paddock, far, paddock]
+    mosaic = np.vstack([np.hstack(parts[row:] + parts[:row]) for row in range(4)])
+    apart = 4 * sum(item.result.count for item in counter.predict_many(parts))
+    assert counter.predict(mosaic).count == pytest.approx(apart, rel=0.05)
+
+
 def test_an_empty_field_counts_zero(counter):
     empty = counter.predict(drawn.field())
     assert empty.count == 0 and empty.points.shape == (0, 2) and empty.draw().size == drawn.SIZE

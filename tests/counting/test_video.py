@@ -1,23 +1,10 @@
-from fractions import Fraction
-
-import av
 import numpy as np
 import pytest
 
 from cattlesdk import UnreadableInputError
+from cattlesdk.counting.video import steadied
 from tests import drawn
-
-
-def write_video(path, frames_by_millisecond, rotation=0):
-    with av.open(path, "w") as container:
-        stream = container.add_stream("mpeg4", time_base=Fraction(1, 1000), bit_rate=80_000_000)
-        stream.width, stream.height = drawn.SIZE
-        stream.set_display_rotation(rotation)
-        for millisecond, pixels in frames_by_millisecond.items():
-            frame = av.VideoFrame.from_ndarray(pixels)
-            frame.pts, frame.time_base = millisecond, Fraction(1, 1000)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
+from tests.drawn import write_video
 
 
 def test_frames_are_taken_by_time_and_one_miss_does_not_flicker(counter, paddock, tmp_path):
@@ -58,3 +45,22 @@ def test_a_phones_rotation_is_applied(counter, paddock, tmp_path):
     write_video(tmp_path / "yard.mp4", {0: paddock, 100: paddock}, rotation=-90)
     preview = next(counter.predict_video(tmp_path / "yard.mp4")).result.preview
     assert np.abs(preview.astype(int) - np.rot90(paddock, -1)).mean() < 4
+
+
+@pytest.mark.parametrize("container", ["mp4", "MOV", "avi", "mkv"])
+def test_every_container_gives_the_same_count(counter, paddock, tmp_path, container):
+    path = write_video(tmp_path / f"yard.{container}", {0: paddock, 40: paddock})
+    assert [frame.result.count for frame in counter.predict_video(path)] == [6]
+
+
+def test_two_counts_that_take_turns_do_not_flicker_and_a_real_change_shows():
+    counts, shown = [6, 6, 6, 7, 6, 7, 7, 6, 7, 6, 12, 12, 12, 12], [0]
+    for end in range(1, len(counts) + 1):
+        shown.append(steadied(shown[-1], counts[:end][-5:]))
+    assert set(shown[1:12]) == {6} and shown[-1] == 12
+
+
+def test_the_copy_never_overwrites_the_video(counter, paddock, tmp_path):
+    path = write_video(tmp_path / "yard.mp4", {0: paddock})
+    with pytest.raises(ValueError, match="overwrite"):
+        counter.predict_video(path, annotated=path)

@@ -84,11 +84,11 @@ def test_a_photo_that_will_not_do_is_refused(estimator, cow, change, reference, 
 
 
 @pytest.mark.parametrize("quarters", [1, 2, 3])
-def test_a_photo_on_its_side_gets_no_number(estimator, cow, quarters):
-    assert reason(estimator, np.rot90(cow, quarters), reference=STICKER) in (
-        "not_side_view",
-        "no_cow",
+def test_a_turned_photo_gives_the_same_girth(estimator, cow, quarters):
+    upright, turned = (
+        estimator.predict(each, reference=STICKER) for each in (cow, np.rot90(cow, quarters))
     )
+    assert turned.girth_cm == pytest.approx(upright.girth_cm, rel=0.03)
 
 
 def test_a_sticker_needs_no_hooves(estimator, cow):

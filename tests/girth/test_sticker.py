@@ -24,7 +24,7 @@ def test_the_diameter_survives_tilt_a_rope_and_a_rough_start(diameter, squash, d
     disc = _fit_rim(
         photo_of(pixels), np.array([151.0, 149.0]), misjudged * diameter / 2 * squash**0.5
     )
-    assert disc.diameter == pytest.approx(diameter, rel=0.02, abs=0.6)
+    assert disc.mark.sides.max() == pytest.approx(diameter, rel=0.02, abs=0.6)
 
 
 @pytest.mark.parametrize(

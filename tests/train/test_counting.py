@@ -7,9 +7,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cattlesdk import CattleCounter
+from cattlesdk.counting.counter import CounterConfig
 from cattlesdk.counting.network import DensityNetwork
+from cattlesdk.weights import Model
 from tests import drawn
-from train.counting.crops import HerdCrops, targets
+from train.counting.crops import HerdCrops, PaperCrops, targets
 from train.counting.loss import CountingLoss
 from train.counting.recipe import CounterRecipe
 from train.counting.sets import Herd
@@ -29,7 +32,7 @@ def photo(tmp_path_factory):
 def test_each_animal_adds_up_to_one_even_at_the_photos_edge(photo, animals):
     labels = np.reshape(animals, (-1, 3))
     herd = Herd(photo, "train", labels[:, :2], labels[:, 2])
-    maps = targets(herd, np.array([[-0.5, 0, 320], [0, 0.5, 0]]), 320)
+    maps = targets(herd, np.array([[-0.5, 0, 320], [0, 0.5, 0]]), (320, 320))
     assert maps["density"].sum() == pytest.approx(len(animals), rel=0.06)
     assert maps["counted"].all()
 
@@ -65,3 +68,22 @@ def test_the_counter_learns_through_the_loop(counter, photo, tmp_path):
     assert (density[0].detach().numpy() * example["counted"]).sum() == pytest.approx(
         wanted, abs=0.15
     )
+
+
+def test_the_papers_own_model_is_a_recipe_that_steps_and_loads(paddock, tmp_path):
+    recipe = CounterRecipe(**tomllib.loads(RECIPE.with_name("msrnet.toml").read_text()))
+    torch.manual_seed(0)
+    network = DensityNetwork(recipe.network)
+    assert sum(isinstance(each, torch.nn.Conv2d) for each in network.backbone.modules()) == 10
+    (tmp_path / "pen.png").write_bytes(drawn.encoded(paddock[::10, ::10]))
+    crops = PaperCrops([Herd(tmp_path / "pen.png", "train", drawn.HERD / 10, np.ones(6))])
+    schedule = recipe.stages["msrnet"].schedule.model_copy(update={"steps": 2, "workers": 0})
+    before = network.head.weight.detach().clone()
+    trained = fit(Task(network, crops, recipe.loss, None), schedule, tmp_path)
+    assert 0 < (trained.head.weight - before).abs().max() < 2e-5
+    Model.of(CounterConfig(network=recipe.network, haze=0, interval_width=1), trained).save(
+        tmp_path
+    )
+    assert CattleCounter.from_pretrained(tmp_path).predict(
+        tmp_path / "pen.png"
+    ).density_map.shape == (8, 16)

@@ -1,15 +1,16 @@
 """Training examples for the counter: a crop, and the density that it should give."""
 
 import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtr
 
-from cattlesdk.arrays import Floats
-from cattlesdk.counting.network import STRIDE
-from cattlesdk.counting.zoom import ZoomConfig, blob_sigma
-from cattlesdk.geometry import cell_centres, scale_of, side_of, transform
+from cattlesdk.arrays import Floats, Size
+from cattlesdk.counting.network import STRIDE, USUAL_SIZE
+from cattlesdk.counting.zoom import LARGEST_UNZOOMED, ZoomConfig, blob_sigma
+from cattlesdk.geometry import cell_centres, inverted, scale_of, side_of, size_with_side, transform
 from train.augment import degrade, log_uniform, placed, random_pose, recolour
 from train.counting.sets import Herd
 from train.files import cached_photo
@@ -39,7 +40,7 @@ class HerdCrops:
         matrix = self._viewpoint(rng, herd)
         pixels = cached_photo(herd.path).warp(matrix, (self.side, self.side))
         pixels = degrade(rng, recolour(rng, pixels, self.variety))
-        return {"pixels": pixels} | targets(herd, matrix, self.side)
+        return {"pixels": pixels} | targets(herd, matrix, (self.side, self.side))
 
     def _viewpoint(self, rng: Generator, herd: Herd) -> Floats:
         size = np.array(cached_photo(herd.path).size)
@@ -63,11 +64,32 @@ class HerdCrops:
         return zoom.side_for(typical / side, side) * math.exp(rng.normal(0, 0.18 * self.variety))
 
 
-def targets(herd: Herd, matrix: Floats, side: int) -> dict[str, Floats]:
+@dataclass(frozen=True)
+class PaperCrops:
+    """The paper's augmentation: a quarter of the photo, a flip, and now and then a gamma."""
+
+    herds: list[Herd]
+
+    def __call__(self, rng: Generator) -> Example:
+        herd = self.herds[rng.integers(len(self.herds))]
+        photo = cached_photo(herd.path)
+        scale = min(1, LARGEST_UNZOOMED / side_of(photo.size))
+        size = size_with_side(photo.size, scale * side_of(photo.size) / 2, STRIDE)
+        shares = rng.choice([0.25, 0.75], 2) if rng.random() < 0.5 else rng.uniform(0.25, 0.75, 2)
+        matrix = placed(
+            scale * np.diag([rng.choice([-1, 1]), 1]), shares * photo.size, np.divide(size, 2)
+        )
+        gamma = rng.uniform(0.5, 1.5) if rng.random() < 0.3 else 1
+        curve = np.rint(255 * np.linspace(0, 1, 256) ** gamma).astype(np.uint8)
+        one_spread = replace(herd, sizes=np.full(len(herd.points), USUAL_SIZE / scale))
+        return {"pixels": curve[photo.warp(matrix, size)]} | targets(one_spread, matrix, size)
+
+
+def targets(herd: Herd, matrix: Floats, crop: Size) -> dict[str, Floats]:
     """Maps at the network's stride. Each animal adds up to one within the photo."""
     size, scale = np.array(cached_photo(herd.path).size), scale_of(matrix)
-    centres = cell_centres(side // STRIDE, side // STRIDE) * STRIDE
-    to_photo = np.linalg.inv(np.vstack([matrix, [0, 0, 1]]))[:2]
+    centres = cell_centres(crop[0] // STRIDE, crop[1] // STRIDE) * STRIDE
+    to_photo = inverted(matrix)
 
     def in_photo(points: Floats) -> Floats:
         source = transform(to_photo, points)
@@ -76,9 +98,15 @@ def targets(herd: Herd, matrix: Floats, side: int) -> dict[str, Floats]:
     sigmas = blob_sigma(scale * herd.sizes)[:, None]
     points = herd.points.clip(0, size)
     held = (ndtr((size - points) * scale / sigmas) - ndtr(-points * scale / sigmas)).prod(1)
-    gaps = (centres[0, :, 0] - transform(matrix, points)[..., None]) / sigmas[..., None]
-    profiles = np.exp(-0.5 * gaps**2) * STRIDE / (math.sqrt(2 * math.pi) * sigmas[..., None])
-    across, down = profiles[:, 0], profiles[:, 1] / held[:, None]
+    across, down = (
+        np.exp(-0.5 * ((along - at[:, None]) / sigmas) ** 2)
+        * STRIDE
+        / (math.sqrt(2 * math.pi) * sigmas)
+        for along, at in zip(
+            (centres[0, :, 0], centres[:, 0, 1]), transform(matrix, points).T, strict=True
+        )
+    )
+    down /= held[:, None]
     density = down.T @ across
     log_size = down.T * np.log(scale * herd.sizes.clip(min=1)) @ across / (density + 1e-12)
 

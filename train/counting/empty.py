@@ -72,7 +72,9 @@ def _median(frames: list[Herd]) -> Pixels | None:
         photo = cached_photo(herd.path)
         view = View.whole(photo.size, size)
         pixels[:] = photo.pixels(view)
-        for point, radius in zip(view.from_photo(herd.points), herd.sizes / view.step[0], strict=True):
+        for point, radius in zip(
+            view.from_photo(herd.points), herd.sizes / view.step[0], strict=True
+        ):
             cv2.circle(cattle, point.astype(int).tolist(), round(1.1 * radius), 1, -1)
     stack[covered > 0] = 255  # sorts last
     clear = len(frames) - covered.sum(0, dtype=int)

@@ -8,11 +8,11 @@ from numpy.random import Generator
 from rich.progress import track
 
 from cattlesdk.arrays import Floats, Pixels, Size
-from train.augment import log_uniform, placed, random_pose, recolour
+from train.augment import log_uniform, placed, random_crop, random_pose, recolour
 from train.counting.sets import read_herds
 from train.files import cached_photo, write_yolo
 from train.girth.painting import add_rail, blend
-from train.girth.scenes import Scenes, random_crop
+from train.girth.scenes import Scenes
 from train.split import Part
 
 _MOST_HIDDEN = 0.45  # of one box, by another
@@ -85,5 +85,9 @@ def _paste(
     shadow = cv2.blur(np.roll(cow, round(side / 10), axis=0), (1 + round(side / 6),) * 2)
     light = ((patch.mean() + 20) / 130) ** 0.5
     coat = cv2.convertScaleAbs(recolour(rng, coat, 0.5), alpha=light)
-    patch[:] = blend((patch * (1 - 0.4 * rng.random() * shadow[..., None])).astype(np.uint8), coat, cow.clip(0, 1))
+    patch[:] = blend(
+        (patch * (1 - 0.4 * rng.random() * shadow[..., None])).astype(np.uint8),
+        coat,
+        cow.clip(0, 1),
+    )
     return boxes if decoy else np.vstack([boxes, box])

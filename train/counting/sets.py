@@ -7,11 +7,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from scipy.io import loadmat
 from scipy.spatial import KDTree
 
 from cattlesdk.arrays import Floats
-from train.files import cached_photo, files_in, yolo_boxes
+from train.files import cached_photo, files_in, mat_points, yolo_boxes
 from train.split import Part, part_of
 
 # ImageNet's ox, water buffalo, bison, oxcart and plough: photos that show cattle or their kin.
@@ -30,9 +29,16 @@ class Herd:
 def _pasture(data: Path) -> Iterator[Herd]:
     for folder in ("train", "test"):
         for path in files_in(data / "counting/pasture" / folder / "images"):
-            labels = loadmat(path.parents[1] / "ground_truth" / f"{path.stem}.mat")
-            points = labels["annPoints"].astype(np.float64).reshape(-1, 2)
+            points = mat_points(path.parents[1] / "ground_truth" / f"{path.stem}.mat")
             part = "test" if folder == "test" else part_of("pasture", path.stem)
+            yield Herd(path, part, points, _sizes_from_spacing(points))
+
+
+def _shanghai(half: str, data: Path) -> Iterator[Herd]:
+    """People, not cattle: the paper's second benchmark."""
+    for part in ("train", "test"):
+        for path in files_in(data / "counting/shanghaitech" / half / part / "images"):
+            points = mat_points(path.parents[1] / "ground-truth" / f"GT_{path.stem}.mat")
             yield Herd(path, part, points, _sizes_from_spacing(points))
 
 
@@ -64,8 +70,7 @@ def _yolo(name: str, data: Path) -> Iterator[Herd]:
 
 def _no_cattle(name: str, data: Path) -> Iterator[Herd]:
     folder = data / "no_cattle" / name
-    if name != "everyday" and not folder.exists():  # `fetch` doesn't bring these two
-        warnings.warn(f"Going on without {folder}, which is missing.", stacklevel=1)
+    if name != "everyday" and _missing(folder):  # `fetch` doesn't bring the other two
         return
     for path in files_in(folder):
         key = path.stem.split("_")[0] if name == "everyday" else path.stem
@@ -75,13 +80,22 @@ def _no_cattle(name: str, data: Path) -> Iterator[Herd]:
 
 def _made(folder: str, data: Path) -> Iterator[Herd]:
     """What `compose` wrote, in a folder for each part."""
+    if _missing(data / folder):
+        return
     for part in ("train", "validation"):
         yield from (_boxed(path, part) for path in files_in(data / folder / part / "images"))
+
+
+def _missing(folder: Path) -> bool:
+    if not folder.exists():
+        warnings.warn(f"Going on without {folder}, which is missing.", stacklevel=1)
+    return not folder.exists()
 
 
 READERS: dict[str, Callable[[Path], Iterator[Herd]]] = {
     "pasture": _pasture,
     "coco": _coco,
+    **{f"shanghai_{half}": partial(_shanghai, half) for half in "ab"},
     **{name: partial(_yolo, name) for name in ("drone", "chute", "overhead")},
     **{name: partial(_made, f"made/{name}") for name in ("empty", "pasted")},
     **{name: partial(_no_cattle, name) for name in ("everyday", "horses", "sheep")},

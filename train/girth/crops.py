@@ -1,80 +1,96 @@
 """Training examples for the detector and the outline network."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 
 from cattlesdk.arrays import Floats, Pixels, Size
-from cattlesdk.geometry import cell_centres, transform
-from cattlesdk.girth.networks import DETECTOR_STRIDE, Posture
-from train.augment import degrade, log_uniform, placed, random_pose, recolour
+from cattlesdk.geometry import cell_centres, chained, rotation, transform
+from cattlesdk.girth.networks.detector import DETECTOR_STRIDE
+from cattlesdk.girth.networks.outline import Posture
+from train.augment import degrade, log_uniform, placed, random_crop, random_pose, recolour
 from train.files import cached_photo, yolo_boxes
+from train.girth.animals import Animal
 from train.girth.examples import framed, outline_example
-from train.girth.scenes import Scenes, random_crop
+from train.girth.scenes import Scenes
 from train.loop import Example
 
 _LEAST_BOX = 20  # pixels; a smaller cow is neither asked for nor held against the detector
 
 
 @dataclass(frozen=True)
-class OutlineCrops:
+class _Crops:
     scenes: Scenes
+    lying: list[Animal]
+    lying_share: float  # of the animals. With any, standing ones are turned to any angle too
     size: Size
 
+    def _pick_animal(self, rng: Generator) -> Animal:
+        if rng.random() < self.lying_share:
+            return self.lying[rng.integers(len(self.lying))]
+        return self.scenes.pick_animal(rng)
+
+    def _any_angle(self, rng: Generator, chance: float) -> bool:
+        return self.lying_share > 0 and rng.random() < chance
+
+    def _spun(self, rng: Generator, matrix: Floats, chance: float) -> Floats:
+        """Now and then by a quarter or a half, so that being turned is no sign of a cow."""
+        quarters = rng.integers(4) * self._any_angle(rng, chance)
+        middle = np.divide(self.size, 2)
+        return chained(matrix, placed(rotation(quarters * math.pi / 2), middle, middle))
+
+
+class OutlineCrops(_Crops):
     def __call__(self, rng: Generator) -> Example:
-        if rng.random() < 0.16:
+        if rng.random() < 0.14:
             path = self.scenes.pick_no_cattle(rng).path
-            matrix = random_crop(rng, path, self.size, rng.uniform(0.85, 1.7))
+            matrix = self._spun(rng, random_crop(rng, path, self.size, rng.uniform(0.85, 1.7)), 0.3)
             pixels = degrade(rng, recolour(rng, cached_photo(path).warp(matrix, self.size)))
             return outline_example(pixels, None, np.zeros(self.size[::-1]), None, Posture.NO_COW)
-        animal = self.scenes.pick_animal(rng)
-        degrees = rng.choice([4, 14, 180], p=[0.68, 0.27, 0.05])
-        matrix = framed(rng, animal.box, self.size, stretch=1.18, degrees=degrees)
+        animal = self._pick_animal(rng)
+        degrees = 180 if self._any_angle(rng, 0.33) else rng.choice([4, 14], p=[0.7, 0.3])
+        matrix = framed(rng, animal, self.size, stretch=1.18, degrees=degrees)
         scene = self.scenes.compose(rng, animal, matrix, self.size)
         pixels = degrade(rng, recolour(rng, scene.pixels))
-        if matrix[1, 1] < abs(matrix[0, 1]):  # turned past 45 degrees, so it isn't standing
-            return outline_example(pixels, scene.cow, scene.sticker, None, Posture.OTHER)
         return outline_example(pixels, scene.cow, scene.sticker, scene.keypoints, animal.posture)
 
 
-@dataclass(frozen=True)
-class DetectorCrops:
-    scenes: Scenes
-    size: Size
-
+class DetectorCrops(_Crops):
     def __call__(self, rng: Generator) -> Example:
-        draw = (self._herd, self._animal, self._no_cattle)[rng.choice(3, p=[0.42, 0.36, 0.22])]
+        draw = (self._herd, self._animal, self._no_cattle)[rng.choice(3, p=[0.25, 0.55, 0.2])]
         pixels, boxes, all_labelled = draw(rng)
         pixels = degrade(rng, recolour(rng, pixels))
         return {"pixels": pixels} | _targets(boxes, self.size, all_labelled)
 
     def _herd(self, rng: Generator) -> tuple[Pixels, Floats, bool]:
         path = self.scenes.herds[rng.integers(len(self.scenes.herds))].path
-        photo, matrix = (
-            cached_photo(path),
-            random_crop(rng, path, self.size, log_uniform(rng, 0.75, 1.6)),
+        photo = cached_photo(path)
+        matrix = self._spun(
+            rng, random_crop(rng, path, self.size, log_uniform(rng, 0.75, 1.6)), 0.2
         )
         corners = transform(matrix, yolo_boxes(path).reshape(-1, 2, 2) * photo.size)
         return photo.warp(matrix, self.size), np.sort(corners, axis=1), True
 
     def _animal(self, rng: Generator) -> tuple[Pixels, Floats, bool]:
-        animal = self.scenes.pick_animal(rng)
-        low, high = np.reshape(animal.box, (2, 2))
-        scale = (self.size / (high - low)).min() * rng.uniform(0.35, 1.1)
-        slack = np.abs(self.size - scale * (high - low)) / 2 + 0.04 * min(self.size)
+        animal = self._pick_animal(rng)
+        pose = random_pose(rng, 1, 180 if self._any_angle(rng, 0.45) else 7, 1.18)
+        extent = np.ptp(animal.hull @ pose.T, axis=0)
+        scale = (self.size / extent).min() * rng.uniform(0.35, 1.1)
+        slack = np.abs(self.size - scale * extent) / 2 + 0.04 * min(self.size)
         centre = np.divide(self.size, 2) + rng.uniform(-slack, slack)
-        matrix = placed(random_pose(rng, scale, 7, 1.18), (low + high) / 2, centre)
+        matrix = placed(scale * pose, np.reshape(animal.box, (2, 2)).mean(0), centre)
         scene = self.scenes.compose(rng, animal, matrix, self.size)
         inside = np.argwhere(scene.cow > 0.4)[:, ::-1]
         boxes = np.array(
             [[inside.min(0), inside.max(0) + 1]] if len(inside) else np.empty((0, 2, 2))
         )
-        return scene.pixels, boxes, not scene.own_photo or animal.dataset == "hereford"
+        return scene.pixels, boxes, not scene.own_photo or animal.dataset in ("hereford", "lying")
 
     def _no_cattle(self, rng: Generator) -> tuple[Pixels, Floats, bool]:
         path = self.scenes.pick_no_cattle(rng).path
-        matrix = random_crop(rng, path, self.size, log_uniform(rng, 0.7, 1.4))
+        matrix = self._spun(rng, random_crop(rng, path, self.size, log_uniform(rng, 0.7, 1.4)), 0.4)
         return cached_photo(path).warp(matrix, self.size), np.empty((0, 2, 2)), True
 
 

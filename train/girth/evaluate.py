@@ -1,7 +1,6 @@
-"""Scores a girth estimator through the SDK."""
+"""Scores a girth estimator on real photos, through the SDK."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +8,20 @@ from PIL import Image
 
 from cattlesdk import GirthEstimator, GirthResult
 from cattlesdk.girth.body import Breed, estimate
-from cattlesdk.girth.networks import GROUND, KEYPOINTS
-from cattlesdk.references import Reference, TwoPoints, WithersHeight
-from train.counting.evaluate import WITHOUT_CATTLE
+from cattlesdk.photo import PhotoSource
+from cattlesdk.references import CIGARETTE_BOX, Reference, Sticker, TwoPoints, WithersHeight
 from train.counting.sets import read_herds
 from train.files import files_in
 from train.girth.animals import read_zebu
-from train.girth.calibrate import ZEBU_STICKER, measure_silhouette
+from train.girth.calibrate import ZEBU_STICKER, measure_silhouettes
+from train.girth.measures import (
+    answered,
+    error,
+    girth_figures,
+    measure_all,
+    outline_figures,
+    weight_figures,
+)
 from train.girth.tape import TapedCow, read_taped
 from train.scores import Score
 from train.split import Part
@@ -25,125 +31,147 @@ _GIRTH_PER_HEIGHT = 1.52  # the Herefords' own ratio: what a photo has to beat
 
 def score_estimator(estimator: GirthEstimator, data: Path, part: Part) -> Iterator[Score]:
     cows = read_taped(data, part)
-    for breed in (None, "beef"):
-        yield _herefords(estimator, cows, breed)
-    yield _stretched(estimator, cows)
-    yield _zebu_silhouettes(estimator, data, part)
-    if part == "test":
-        yield _zebu_photos(estimator, data)
-    yield _refusals(
-        estimator, "hereford, no sticker on them", [cow.path for cow in cows], ZEBU_STICKER
+    cases: list[tuple[PhotoSource, Reference]] = [
+        (cow.path, WithersHeight(cow.withers_height_cm)) for cow in cows
+    ]
+    for breed in ("beef", None):
+        results = measure_all(estimator, cases, breed)
+        yield _herefords(results, cows, breed)
+    yield _stretched(
+        estimator,
+        [(cow.path, each) for cow, each in zip(cows[::2], results[::2], strict=True) if each],
     )
-    for name in WITHOUT_CATTLE:
-        if paths := [herd.path for herd in read_herds(data, name, part)]:
-            yield _refusals(estimator, f"{name}, WithersHeight", paths, WithersHeight(120))
+    yield from _zebu_silhouettes(estimator, data, part)
+    if part == "test":
+        cases = [(path, ZEBU_STICKER) for path in files_in(data / "girth/zebu/photos")]
+        results = measure_all(estimator, cases, "zebu")
+        yield _zebu_photos(data, results)
+    yield _changed(estimator, cases[:12])
+    for reference in (ZEBU_STICKER, CIGARETTE_BOX):
+        yield refusals(
+            estimator,
+            f"Herefords, asked for a {reference} that isn't there",
+            [(cow.path, reference) for cow in cows],
+        )
+    for name in ("everyday", "horses", "sheep"):
+        herds = read_herds(data, name, "validation")
+        yield refusals(
+            estimator, f"{name}, WithersHeight", [(herd.path, WithersHeight(120)) for herd in herds]
+        )
 
 
-def _by_height(estimator: GirthEstimator, cow: TapedCow, breed: Breed | None) -> GirthResult | None:
-    reference = WithersHeight(cow.withers_height_cm)
-    return next(estimator.predict_many([cow.path], reference=reference, breed=breed)).result
+def refusals(
+    estimator: GirthEstimator, name: str, cases: list[tuple[PhotoSource, Reference]]
+) -> Score:
+    return Score(name, len(cases), {"refused, %": 100 - answered(measure_all(estimator, cases))})
 
 
-def _herefords(estimator: GirthEstimator, cows: list[TapedCow], breed: Breed | None) -> Score:
-    pairs = [(each, cow) for cow in cows if (each := _by_height(estimator, cow, breed))]
-    girth = [(each.girth_cm, cow.girth_cm) for each, cow in pairs]
-    weight = [(each.weight_kg, cow.weight_kg) for each, cow in pairs]
-    blind = [(_GIRTH_PER_HEIGHT * cow.withers_height_cm, cow.girth_cm) for _, cow in pairs]
-    girth_ranges = [(*each.girth_interval_cm, cow.girth_cm) for each, cow in pairs]
-    weight_ranges = [(*each.weight_interval_kg, cow.weight_kg) for each, cow in pairs]
-    figures = {
-        "answered, %": 100 * len(pairs) / len(cows),
-        "girth error, %": _error(girth),
-        "  of 1.52 x height, %": _error(blind),
-        "girth in interval, %": _held(girth_ranges),
-        "interval half-width, %": 50
-        * np.mean([(high - low) / tape for low, high, tape in girth_ranges]),
-        "weight error, %": _error(weight),
-        "weight in interval, %": _held(weight_ranges),
-        "chest depth error, %": _error(
-            [(each.chest_depth_cm, cow.chest_depth_cm) for each, cow in pairs]
+def _herefords(
+    results: list[GirthResult | None], cows: list[TapedCow], breed: Breed | None
+) -> Score:
+    pairs = [(each, cow) for each, cow in zip(results, cows, strict=True) if each]
+    tapes = np.array([cow.girth_cm for _, cow in pairs])
+    girths = np.array(
+        [(each.girth_cm, _GIRTH_PER_HEIGHT * cow.withers_height_cm) for each, cow in pairs]
+    ).T
+    gains = 100 * np.diff(np.abs(girths / tapes - 1), axis=0)[0]
+    # An animal's two photos err alike, so they are drawn together.
+    by_animal = np.array([cow.animal for _, cow in pairs])
+    means = [gains[by_animal == animal].mean() for animal in np.unique(by_animal)]
+    low, high = np.quantile(
+        np.random.default_rng(0).choice(means, (4000, len(means))).mean(1), [0.05, 0.95]
+    )
+    figures = girth_figures(results, [cow.girth_cm for cow in cows]) | {
+        "error of 1.52 x height, %": error(girths[1], tapes),
+        "gain over that, 5th percentile": low,
+        "gain over that, 95th percentile": high,
+        "chest depth error, %": error(
+            [each.chest_depth_cm for each, _ in pairs], [cow.chest_depth_cm for _, cow in pairs]
         ),
     }
-    return Score(f"hereford, WithersHeight, breed={breed}", len(cows), figures)
-
-
-def _stretched(estimator: GirthEstimator, cows: list[TapedCow]) -> Score:
-    """A girth that is read from the photo grows when the photo is made taller."""
-    rises = []
-    for cow in cows:
-        if first := _by_height(estimator, cow, None):
-            (x0, y), (x1, _) = first.keypoints["shoulder"], first.keypoints["pin"]
-            image = Image.open(cow.path)
-            taller = image.resize((image.width, round(1.1 * image.height)))
-            along = TwoPoints((x0, y), (x1, y), first.body_length_cm)
-            before, after = (
-                item.result for item in estimator.predict_many([image, taller], reference=along)
-            )
-            if before and after:
-                rises.append(100 * (after.girth_cm / before.girth_cm - 1))
-    figures = {"mean rise in girth, %": float(np.mean(rises)), "least rise, %": min(rises)}
-    return Score("hereford, 10% taller, TwoPoints", len(rises), figures)
-
-
-def _zebu_silhouettes(estimator: GirthEstimator, data: Path, part: Part) -> Score:
-    weights, ranges = [], []
-    for animal, weight in read_zebu(data, part):
-        trunk, scale = measure_silhouette(animal)
-        if scale:
-            body = estimate(trunk, scale, estimator._model.config.breeds, "zebu")
-            weights.append((body.weight_kg, weight))
-            ranges.append((*body.weight_interval_kg, weight))
-    figures = {"weight error, %": _error(weights), "weight in interval, %": _held(ranges)}
-    return Score("zebu silhouettes with their own keypoints, no network", len(weights), figures)
-
-
-def _zebu_photos(estimator: GirthEstimator, data: Path) -> Score:
-    paths = files_in(data / "girth/zebu/photos")
-    labels = {animal.mask_path.stem: (animal, weight) for animal, weight in read_zebu(data, "test")}
-    overlaps, lines, weights = [], [], []
-    for path, item in zip(
-        paths, estimator.predict_many(paths, reference=ZEBU_STICKER, breed="zebu"), strict=True
-    ):
-        if cow := item.result:
-            animal, weight = labels[path.stem]
-            assert animal.keypoints is not None
-            truth = (
-                np.asarray(
-                    Image.open(animal.mask_path).resize(
-                        cow.mask.shape[::-1], Image.Resampling.NEAREST
-                    )
-                )
-                != GROUND
-            )
-            overlaps.append(
-                (truth & (cow.mask != GROUND)).sum() / (truth | (cow.mask != GROUND)).sum()
-            )
-            found = [cow.keypoints[name] for name in KEYPOINTS[:2]]
-            lines.append((math.dist(*found), math.dist(*animal.keypoints[:2])))
-            weights.append((cow.weight_kg, weight))
-    figures = {
-        "answered, %": 100 * len(weights) / len(paths),
-        "mask IoU": float(np.mean(overlaps)),
-        "girth line error, %": _error(lines),
-        "weight error, %": _error(weights),
-    }
-    return Score("zebu photos, Sticker, breed=zebu", len(paths), figures)
-
-
-def _refusals(
-    estimator: GirthEstimator, name: str, paths: list[Path], reference: Reference
-) -> Score:
-    refused = [
-        item.error is not None for item in estimator.predict_many(paths, reference=reference)
-    ]
-    return Score(name, len(paths), {"refused, %": 100 * float(np.mean(refused))})
-
-
-def _error(estimates_and_truths: list[tuple[float, float]]) -> float:
-    return 100 * float(np.mean([abs(value / truth - 1) for value, truth in estimates_and_truths]))
-
-
-def _held(lows_highs_and_truths: list[tuple[float, float, float]]) -> float:
-    return 100 * float(
-        np.mean([low <= truth <= high for low, high, truth in lows_highs_and_truths])
+    return Score(
+        f"Herefords, WithersHeight, breed={breed}",
+        len(cows),
+        figures | weight_figures(results, [cow.weight_kg for cow in cows]),
     )
+
+
+def _stretched(estimator: GirthEstimator, measured: list[tuple[Path, GirthResult]]) -> Score:
+    """A girth that is read from the photo grows when the photo is made taller."""
+    cases: list[tuple[PhotoSource, Reference]] = []
+    for path, first in measured:
+        (x0, y), (x1, _), image = (
+            first.keypoints["shoulder"],
+            first.keypoints["pin"],
+            Image.open(path),
+        )
+        along = TwoPoints((x0, y), (x1, y), first.body_length_cm)
+        cases += [(path, along), (image.resize((image.width, round(1.1 * image.height))), along)]
+    results = measure_all(estimator, cases)
+    rises = _changes(results[::2], results[1::2])
+    return Score(
+        "Herefords, 10% taller, TwoPoints",
+        len(rises),
+        {"mean rise in girth, %": float(np.mean(rises)), "least rise, %": min(rises)},
+    )
+
+
+def _changed(estimator: GirthEstimator, cases: list[tuple[PhotoSource, Reference]]) -> Score:
+    angles = np.random.default_rng(0)
+    changes: dict[str, Callable[[Image.Image], Image.Image]] = {
+        "mirrored": lambda image: image.transpose(Image.Transpose.FLIP_LEFT_RIGHT),
+        "turned": lambda image: image.rotate(
+            angles.uniform(0, 360), Image.Resampling.BICUBIC, expand=True
+        ),
+        "halved": lambda image: image.reduce(2),
+    }
+    # As bare pixels, so that no copy has a focal length that the others lack.
+    images = [(np.asarray(Image.open(source)), reference) for source, reference in cases]  # type: ignore[arg-type]
+    first, figures = measure_all(estimator, images), {}
+    for name, change in changes.items():
+        results = measure_all(
+            estimator, [(change(Image.fromarray(pixels)), each) for pixels, each in images]
+        )
+        figures[f"change when {name}, %"] = float(np.abs(_changes(first, results)).mean())
+        figures[f"answered when {name}, %"] = answered(results)
+    if stickers := [
+        (pixels, Sticker(0.6 * each.diameter_cm))
+        for pixels, each in images
+        if isinstance(each, Sticker)
+    ]:
+        figures["girth with a 0.6 x reference"] = (
+            1 + float(np.mean(_changes(first, measure_all(estimator, stickers)))) / 100
+        )
+    return Score("real photos, changed", len(cases), figures)
+
+
+def _changes(before: list[GirthResult | None], after: list[GirthResult | None]) -> list[float]:
+    return [
+        100 * (new.girth_cm / old.girth_cm - 1)
+        for old, new in zip(before, after, strict=True)
+        if old and new
+    ]
+
+
+def _zebu_silhouettes(estimator: GirthEstimator, data: Path, part: Part) -> Iterator[Score]:
+    measured = measure_silhouettes(data, part)
+    for name, most in (("zebu silhouettes, with no network", np.inf), ("those under 100 kg", 100)):
+        chosen = [
+            (estimate(each, estimator._model.config.breeds, "zebu"), kg)
+            for each, kg in measured
+            if kg < most
+        ]
+        yield Score(name, len(chosen), weight_figures(*zip(*chosen, strict=True)))
+
+
+def _zebu_photos(data: Path, results: list[GirthResult | None]) -> Score:
+    labels = {animal.mask_path.stem: (animal, weight) for animal, weight in read_zebu(data, "test")}
+    animals, weights = zip(
+        *(labels[path.stem] for path in files_in(data / "girth/zebu/photos")), strict=True
+    )
+    figures = (
+        {"answered, %": answered(results)}
+        | outline_figures(results, animals)
+        | weight_figures(results, weights)
+    )
+    return Score("zebu photos, Sticker, breed=zebu", len(results), figures)

@@ -1,23 +1,29 @@
 """The form of an outline example, and how its animal is framed."""
 
+import math
+
 import numpy as np
 from numpy.random import Generator
 
-from cattlesdk.arrays import Box, Floats, Pixels, Size
-from cattlesdk.girth.networks import KEYPOINTS, Posture
+from cattlesdk.arrays import Floats, Pixels, Size
+from cattlesdk.geometry import rotation
+from cattlesdk.girth.networks.outline import KEYPOINTS, Posture
 from cattlesdk.girth.outline import CROP_MARGIN
 from train.augment import placed, random_pose
+from train.girth.animals import Animal
 from train.girth.losses import UNKNOWN
 from train.loop import Example
 
 
-def framed(rng: Generator, box: Box, size: Size, stretch: float, degrees: float) -> Floats:
-    """A matrix that crops `box` about as a detector's imperfect box would."""
-    low, high = np.reshape(box, (2, 2))
-    pose = random_pose(rng, 1, degrees, stretch)
-    extent = (np.abs(pose) * (high - low)).max(1)
-    scale = (size / extent).min() / (1 + 2 * CROP_MARGIN) * rng.uniform(0.86, 1.08)
-    return placed(scale * pose, (low + high) / 2, size * rng.normal(0.5, 0.025, 2))
+def framed(rng: Generator, animal: Animal, size: Size, stretch: float, degrees: float) -> Floats:
+    """A matrix that crops it as an imperfect earlier look would, upright but for `degrees`."""
+    pose = random_pose(rng, 1, degrees, stretch) @ rotation(-animal.turn)
+    if degrees > 90 and np.diff(np.ptp(animal.hull @ pose.T, axis=0)) > 0:
+        pose = rotation(math.pi / 2) @ pose  # as the SDK turns a tall box
+    turned = animal.hull @ pose.T
+    scale = (size / np.ptp(turned, axis=0)).min() / (1 + 2 * CROP_MARGIN) * rng.uniform(0.86, 1.08)
+    centre = np.linalg.solve(pose, (turned.min(0) + turned.max(0)) / 2)
+    return placed(scale * pose, centre, size * rng.normal(0.5, 0.025, 2))
 
 
 def outline_example(

@@ -1,11 +1,12 @@
-"""Losses of the detector and the outline network."""
+"""The losses of the girth pipeline's networks."""
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 from torchvision.ops import generalized_box_iou_loss
 
-from cattlesdk.girth.networks import COW, REFERENCE, OutlineOutput
+from cattlesdk.girth.networks.depth import DepthOutput
+from cattlesdk.girth.networks.outline import COW, REFERENCE, OutlineOutput
 from train.loop import Batch
 
 UNKNOWN = -1  # a posture that is not labelled
@@ -55,3 +56,41 @@ def outline_losses(outputs: OutlineOutput, batch: Batch) -> dict[str, Tensor]:
         "keypoints": (known * (0.5 * divergence + 10 * offset)).mean(),
         "posture": 0.5 * posture.mean(),
     }
+
+
+def finder_losses(outputs: tuple[Tensor], batch: Batch) -> dict[str, Tensor]:
+    (logits,), truth = outputs, batch["face"]
+    chances, areas = logits.sigmoid(), truth.sum((1, 2))
+    # For each patch, or the small faces that the search must find would count for nothing.
+    dice = (chances - truth).square().sum((1, 2)) / (chances.square() + truth.square()).sum(
+        (1, 2)
+    ).add(40)
+    wrong = functional.binary_cross_entropy_with_logits(logits, truth, reduction="none").sum((1, 2))
+    return {"overlap": dice.mean(), "pixels": (wrong / (areas + 600)).mean()}
+
+
+def depth_losses(outputs: DepthOutput, batch: Batch) -> dict[str, Tensor]:
+    """MiDaS's own: blind to scale and shift, with a term for the gradients."""
+    known = batch["known"]
+
+    def standardised(values: Tensor) -> Tensor:
+        count = known.sum((1, 2), keepdim=True).clamp(min=1)
+        centred = (values - (values * known).sum((1, 2), keepdim=True) / count) * known
+        return centred / (centred.abs().sum((1, 2), keepdim=True) / count + 1e-7)
+
+    error = standardised(outputs.nearness) - standardised(batch["nearness"])
+    steps = [(error.diff(dim=axis) * (known.diff(dim=axis) == 0)).abs().mean() for axis in (1, 2)]
+    tilt = (outputs.down - batch["down"]).norm(dim=1) * batch["lying"]
+    return {
+        "nearness": error.abs().mean(),
+        "edges": 2 * (steps[0] + steps[1]),
+        # Short of certainty: every lying animal that it sees is rendered.
+        "lying": 0.5
+        * functional.binary_cross_entropy_with_logits(outputs.lying, 0.005 + 0.99 * batch["lying"]),
+        "down": 3 * tilt.mean(),
+    }
+
+
+def regressor_losses(outputs: tuple[Tensor, Tensor], batch: Batch) -> dict[str, Tensor]:
+    """The paper's equation 5: the tangent of the mean absolute percentage error."""
+    return {"tan_mape": (outputs[0] / batch["factor"] - 1).abs().mean().clamp(max=1.4).tan()}

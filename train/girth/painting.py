@@ -21,6 +21,7 @@ _COATS = np.array(
         (38, 35, 36),
     ]
 )
+STICKER_COLOURS = np.array([(240, 240, 235), (230, 220, 70), (190, 215, 70), (245, 150, 40)])
 _FINE = 16  # OpenCV draws at sub-pixel positions from integers with four bits of fraction
 
 
@@ -58,7 +59,9 @@ def add_sticker(
     """A round sticker of any colour and print. Returns the picture and the sticker's coverage."""
     angles = np.linspace(0, 2 * math.pi, 48, endpoint=False)
     squash = 1 - abs(rng.normal(0, 0.08))
-    coverage = _polygon(pixels, _turned(rng, diameter / 2 * _circle(angles) * [1, squash]) + centre)
+    coverage = polygon_coverage(
+        pixels, _turned(rng, diameter / 2 * circle(angles) * [1, squash]) + centre
+    )
     face: Pixels = np.tile(_bright_colour(rng).astype(np.uint8), (*pixels.shape[:2], 1))
     for _ in range(rng.choice([0, 1, 2, 4])):
         ink = (rng.uniform(0, 255, 3) * rng.choice([0.3, 1])).tolist()
@@ -83,8 +86,8 @@ def add_mark(rng: Generator, pixels: Pixels, centre: Floats, diameter: float) ->
     corners = int(rng.choice([3, 4, 9, 14]))
     angles = np.linspace(0, 2 * math.pi, corners, endpoint=False)
     radii = diameter / 2 * np.exp(rng.normal(0, 0.4 if corners > 4 else 0.05, (corners, 1)))
-    outline = _turned(rng, radii * _circle(angles) * [1, rng.uniform(0.45, 0.9)]) + centre
-    coverage = cv2.GaussianBlur(_polygon(pixels, outline), (0, 0), rng.uniform(0.3, 1.5))
+    outline = _turned(rng, radii * circle(angles) * [1, rng.uniform(0.45, 0.9)]) + centre
+    coverage = cv2.GaussianBlur(polygon_coverage(pixels, outline), (0, 0), rng.uniform(0.3, 1.5))
     colour = rng.choice(_COATS) if rng.random() < 0.6 else _bright_colour(rng)
     return blend(pixels, np.tile(colour.astype(np.uint8), (*coverage.shape, 1)), coverage)
 
@@ -93,7 +96,7 @@ def add_rail(rng: Generator, pixels: Pixels) -> Pixels:
     """A wire, rope or thin rail in front of everything. The animal's mask runs on behind it."""
     size = np.array(pixels.shape[1::-1])
     angle = rng.choice([0, math.pi / 2]) + rng.normal(0, 0.15)
-    middle, half = rng.uniform(0, size), size.max() * _circle(angle)
+    middle, half = rng.uniform(0, size), size.max() * circle(angle)
     colour = (rng.choice(_COATS) * rng.uniform(0.6, 1.2)).tolist()
     pixels = pixels.copy()
     _line(pixels, middle - half, middle + half, colour, round(log_uniform(rng, 1, 7)))
@@ -101,23 +104,24 @@ def add_rail(rng: Generator, pixels: Pixels) -> Pixels:
 
 
 def _bright_colour(rng: Generator) -> Floats:
-    common = [(240, 240, 235), (230, 220, 70), (190, 215, 70), (245, 150, 40)]
     colour = (
-        rng.choice(common) + rng.normal(0, 15, 3) if rng.random() < 0.6 else rng.uniform(0, 255, 3)
+        rng.choice(STICKER_COLOURS) + rng.normal(0, 15, 3)
+        if rng.random() < 0.6
+        else rng.uniform(0, 255, 3)
     )
     return np.clip(colour, 0, 255)
 
 
-def _circle(angles: Floats | float) -> Floats:
+def circle(angles: Floats | float) -> Floats:
     return np.stack([np.cos(angles), np.sin(angles)], axis=-1)
 
 
 def _turned(rng: Generator, points: Floats) -> Floats:
-    cos, sin = _circle(rng.uniform(0, 2 * math.pi))
+    cos, sin = circle(rng.uniform(0, 2 * math.pi))
     return points @ np.array([[cos, -sin], [sin, cos]])
 
 
-def _polygon(like: Pixels, corners: Floats) -> Floats:
+def polygon_coverage(like: Pixels, corners: Floats) -> Floats:
     # Drawn four times as large: OpenCV's own smoothing fattens a shape by half a pixel.
     height, width = like.shape[:2]
     large = np.zeros((4 * height, 4 * width), np.uint8)

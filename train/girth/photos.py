@@ -10,7 +10,7 @@ from PIL import Image
 from torchvision.ops import box_area, box_iou
 
 from cattlesdk.arrays import Floats
-from cattlesdk.girth.networks import Posture
+from cattlesdk.girth.networks.outline import Posture
 from train.files import files_in, yolo_boxes
 from train.split import Part, part_of
 
@@ -36,7 +36,7 @@ class BoxedCow:
     def posture(self) -> Posture | None:
         """None where it is in between."""
         if self.dataset in ("hereford", "race") or self.name in _VIEWS["side"]:
-            return Posture.STANDING_SIDE_ON
+            return Posture.SIDE_ON
         return Posture.OTHER if self.name in _VIEWS["other"] else None
 
 

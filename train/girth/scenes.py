@@ -9,8 +9,8 @@ from numpy.random import Generator
 
 from cattlesdk.arrays import Floats, Pixels, Size
 from cattlesdk.geometry import transform
-from cattlesdk.girth.networks import KEYPOINTS
-from train.augment import log_uniform, placed, random_pose, recolour
+from cattlesdk.girth.networks.outline import KEYPOINTS
+from train.augment import log_uniform, random_crop, recolour
 from train.counting.sets import Herd, read_herds
 from train.files import cached_photo
 from train.girth.animals import Animal, read_photographed, read_zebu
@@ -35,6 +35,7 @@ class Scenes:
         self.photographed = read_photographed(data, labels, part)
         self.side_on = [animal for animal in self.photographed if animal.keypoints is not None]
         self.zebu = [animal for animal, _ in read_zebu(data, part)]
+        part = "validation" if part == "test" else part  # the sets below have no test part
         self.herds = read_herds(data, "coco", part)
         self.things = read_herds(data, "everyday", part)
         # ImageNet's classes from the larger dogs to the hoofed animals: the likeliest false cows.
@@ -57,7 +58,8 @@ class Scenes:
         cow = animal.coverage(matrix, size)
         keypoints = None if animal.keypoints is None else transform(matrix, animal.keypoints)
         pixels = self.coat(rng, animal, matrix, cow)
-        own_photo = animal.photo_path is not None and rng.random() < 0.65
+        kept = 0.9 if animal.dataset == "lying" else 0.65
+        own_photo = animal.photo_path is not None and rng.random() < kept
         if not own_photo:
             pixels = blend(self.ground(rng, size), pixels, cow)
         pixels, sticker = _decorate(rng, pixels, cow, keypoints)
@@ -97,15 +99,6 @@ class Scenes:
         matrix = np.linalg.lstsq(sources, keypoints)[0].T
         pixels = cached_photo(donor.photo_path).warp(matrix, size)
         return spread_coat(pixels, donor.coverage(matrix, size))
-
-
-def random_crop(rng: Generator, path: Path, size: Size, zoom: float) -> Floats:
-    """A matrix that fills `size` with part of a photo, or at a zoom below 1 holds all of it."""
-    photo_size = np.array(cached_photo(path).size)
-    scale = zoom * (size / photo_size).max()
-    reach = np.minimum(np.divide(size, scale), photo_size) / 2
-    centre = rng.uniform(reach, photo_size - reach + 1e-6)
-    return placed(random_pose(rng, scale, 4, 1.12), centre, np.divide(size, 2))
 
 
 def _decorate(

@@ -10,6 +10,7 @@ from train.split import Part, part_of
 @dataclass(frozen=True)
 class TapedCow:
     path: Path
+    animal: str
     girth_cm: float
     weight_kg: float
     withers_height_cm: float
@@ -20,7 +21,7 @@ def read_taped(data: Path, *parts: Part) -> list[TapedCow]:
     folder = data / "girth/hereford"
     columns = ("heart_girth_cm", "weight_kg", "withers_height_cm", "chest_depth_cm")
     return [
-        TapedCow(folder / row["image"], *(float(row[column]) for column in columns))
+        TapedCow(folder / row["image"], row["animal"], *(float(row[column]) for column in columns))
         for row in csv.DictReader((folder / "tape.csv").read_text().splitlines())
         if part_of("hereford", row["animal"]) in parts
     ]

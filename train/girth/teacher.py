@@ -12,7 +12,7 @@ from torch import nn
 
 from cattlesdk.arrays import Floats, Pixels, Size
 from cattlesdk.geometry import View, transform
-from cattlesdk.girth.networks import KEYPOINTS, Posture
+from cattlesdk.girth.networks.outline import KEYPOINTS, Posture
 from cattlesdk.girth.outline import CROP_MARGIN, snap_to_outline
 from train.girth.animals import Animal, photographed
 from train.girth.examples import framed, outline_example
@@ -29,7 +29,7 @@ class Silhouettes:
         animal = self.zebu[rng.integers(len(self.zebu))]
         assert animal.keypoints is not None
         matrix = framed(
-            rng, animal.box, self.size, stretch=1.25, degrees=rng.choice([4, 14], p=[0.7, 0.3])
+            rng, animal, self.size, stretch=1.25, degrees=rng.choice([4, 14], p=[0.7, 0.3])
         )
         keypoints = transform(matrix, animal.keypoints)
         cow = _restride(rng, animal.coverage(matrix, self.size), keypoints[:, 1].max())
@@ -56,7 +56,7 @@ def _as_pixels(coverage: Floats) -> Pixels:
 def label_keypoints(teacher: nn.Module, size: Size, cows: list[BoxedCow], labels: Path) -> None:
     keypoints = {}
     for cow in cows:
-        if cow.posture != Posture.STANDING_SIDE_ON:
+        if cow.posture != Posture.SIDE_ON:
             continue
         animal = photographed(cow, labels)
         view = View.around(animal.box, size, CROP_MARGIN)

@@ -1,4 +1,4 @@
-"""From the paths on a command line to the files to read."""
+"""From the paths that a user names to the photos and videos to read."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ PHOTO_SUFFIXES = frozenset(
     for kind in "jpg jpeg jfif png webp tif tiff bmp gif heic heif avif".split()  # noqa: SIM905
 )
 VIDEO_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm"})
-_DRAWINGS = (".count.jpg", ".girth.jpg")
+_DRAWINGS = (".count.jpg", ".count.mp4", ".count.png", ".girth.jpg", ".daily.png")
 
 
 def find_inputs(paths: list[Path], suffixes: frozenset[str]) -> list[Path]:
@@ -19,6 +19,10 @@ def find_inputs(paths: list[Path], suffixes: frozenset[str]) -> list[Path]:
             raise ValueError(f"{path} holds no photos.")
         found += files
     return list(dict.fromkeys(found))
+
+
+def is_video(file: Path) -> bool:
+    return file.suffix.lower() in VIDEO_SUFFIXES
 
 
 def _files_under(folder: Path, suffixes: frozenset[str]) -> list[Path]:

@@ -1,0 +1,1 @@
+"""The networks of the girth pipeline, a file each."""

@@ -1,0 +1,1 @@
+"""Teaches a model your own cameras and herd."""

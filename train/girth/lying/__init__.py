@@ -1,0 +1,1 @@
+"""Renders lying cattle, as no photos of real ones with a taped girth are public."""
