@@ -51,6 +51,7 @@ class Task:
     draw_example: Draw
     losses: Callable[[Any, Batch], dict[str, Tensor]]  # of the network's output; they are summed
     draw_validation: Draw | None
+    channels_last: bool = True
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,8 @@ def fit(task: Task, schedule: Schedule, run: Path) -> nn.Module:
     accelerator = Accelerator(cpu=ON_CPU)
     if not schedule.plain_adam:
         make_backbones_trainable(task.network, schedule.backbone_rate, schedule.frozen_blocks)
-    network = task.network.to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    layout = torch.channels_last if task.channels_last else torch.contiguous_format
+    network = task.network.to(accelerator.device, memory_format=layout)  # type: ignore[call-overload]
     average = ModelEmaV3(network, decay=1 - 1 / max(2, schedule.steps / 20))
     trainable = [parameter for parameter in network.parameters() if parameter.requires_grad]
     adam = (

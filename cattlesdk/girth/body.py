@@ -14,14 +14,14 @@ from cattlesdk.settings import Settings
 Breed = Literal["beef", "dairy", "zebu"]
 
 Z_90 = 1.645
-_BUILD_SPREAD = {False: 0.05, True: 0.08}  # within a breed, standing and lying with loose legs
+_BUILD_SPREAD = {False: 0.05, True: 0.06}  # within a breed, standing and lying with loose legs
 _HOOVES_SHARE = 0.65  # of a departure from the breed's build, how much is the hooves' doing
 _WORST_HOOF_ERROR = 0.08
 _HERD_REACH = 0.7  # in the log of weight: how far from a breed's usual weight its pull is felt
 # What no tape has checked. These are judgements, not measurements.
-_UNKNOWN_BREED_ERROR = 0.04
-_LYING_ERROR = 0.025
-_EXTRAPOLATION_ERROR = 0.1  # for each factor of e beyond the girths that were calibrated
+_UNKNOWN_BREED_ERROR = 0.03
+_LYING_ERROR = 0.02
+_EXTRAPOLATION_ERROR = 0.06  # for each factor of e beyond the girths that were calibrated
 _BLOATED_FLANK = 1.1  # times the chest's depth; the excess is added to the error
 
 
@@ -124,10 +124,14 @@ def _shares(measurement: Measurement, pool: list[BreedFormula]) -> Floats:
 
     Length tells builds apart better than depth alone. But an animal at a slant looks short, and a
     deep chest on a short body would pass for a narrow breed's and so add no girth. Length is
-    heeded only with a scale from height, where the build decides most of the answer.
+    heeded only where the slant has been worked out, as it has for a lying animal, or with a scale
+    from height, where the build decides most of the answer.
     """
     gaps = [
-        each.build.excess(measurement.trunk, by_length_too=measurement.from_hooves) for each in pool
+        each.build.excess(
+            measurement.trunk, by_length_too=measurement.from_hooves or measurement.lying
+        )
+        for each in pool
     ]
     misfits = np.square(gaps) / (2 * _BUILD_SPREAD[measurement.lying] ** 2)
     weights = np.exp(misfits.min() - misfits) / [formula.girth_error for formula in pool]

@@ -1,5 +1,7 @@
 """Stage 1: find the cattle, and narrow them to those that the caller may mean."""
 
+import math
+
 import cv2
 import numpy as np
 from torch import nn
@@ -17,10 +19,18 @@ _MOST_CANDIDATES = 4
 
 def detect(network: nn.Module, input_size: Size, photo: Photo) -> list[Box]:
     """Boxes of cattle, largest first."""
-    view = View.whole(photo.size, size_with_side(photo.size, side_of(input_size), 32))
+    width, height = size_with_side(photo.size, side_of(input_size), 32)
+    # An animal that runs up the frame is the easiest to miss.
+    turned = View((0, -photo.size[0], photo.size[1], 0), (height, width), math.pi / 2)
+    return _boxes(network, photo, View.whole(photo.size, (width, height))) or _boxes(
+        network, photo, turned
+    )
+
+
+def _boxes(network: nn.Module, photo: Photo, view: View) -> list[Box]:
     logits, corners = infer(network, [photo.pixels(view)])
     scores = sigmoid(logits.ravel())
-    boxes = view.to_photo(corners.reshape(-1, 2, 2)).clip(0, photo.size)
+    boxes = np.sort(view.to_photo(corners.reshape(-1, 2, 2)), axis=1).clip(0, photo.size)
     extents = boxes[:, 1] - boxes[:, 0]
     rectangles = np.hstack([boxes[:, 0], extents]).tolist()
     kept = cv2.dnn.NMSBoxes(rectangles, scores.tolist(), _LEAST_SCORE, _SAME_ANIMAL)

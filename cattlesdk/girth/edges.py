@@ -7,10 +7,16 @@ from cattlesdk.arrays import Floats
 from cattlesdk.geometry import View, sample
 from cattlesdk.photo import Photo
 
-_ALONG = np.linspace(0.12, 0.88, 24)  # corners are rounded or worn, so they have no say
+_ALONG = np.linspace(0.2, 0.8, 24)  # corners are rounded, or cut off by a box's side
 _ACROSS = np.linspace(-1, 1, 41)
 _PATCH = 256
-_SNAP_REACH = 0.04  # of the longer side
+_SNAP_REACH = 0.03  # of the longer side
+
+
+def enclose(corners: Floats, points: Floats) -> Floats:
+    """Each side slid out, or in, until it just touches the points."""
+    beyond = np.einsum("spx,sx->sp", points - corners[:, None], _outward(corners)).max(1)
+    return _moved(corners, np.column_stack([beyond, beyond]))
 
 
 def fit_to_mask(corners: Floats, inside: Floats, reach: float) -> Floats:

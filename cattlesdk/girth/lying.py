@@ -22,12 +22,13 @@ from cattlesdk.references import Rectangle, TwoPoints
 
 _TILTS = 4000
 _LENSES = {14.0: 0.1, 26.0: 0.78, 45.0: 0.12}  # the chance of each, where EXIF names none
-_WIDTH_SPREAD = 0.1  # of WIDTH_PER_DEPTH, from a thin animal to a bloated one
-_LENGTH_PER_DEPTH, _LENGTH_SPREAD = 2.22, 0.08
-_OPINION_SPREAD = 0.16  # of the depth network's vector into the ground
+_WIDTH_SPREAD = 0.08  # of WIDTH_PER_DEPTH, from a thin animal to a bloated one
+_LENGTH_PER_DEPTH, _LENGTH_SPREAD = 2.25, 0.08
+_OPINION_SPREAD = 0.1  # of the depth network's vector into the ground
 _UNEVEN_GROUND, _CURVED_FLANK = 0.045, 0.25  # radians between a reference and the ground's plane
+_CRISP_BELIEF = 0.91
 _WORST_MISFIT = 13.0  # the sum of the clues' squared errors, in their own spreads
-_STEEPEST, _WORST_ERROR = math.radians(62), 0.085
+_STEEPEST, _WORST_ERROR = math.radians(58), 0.09
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Ruling:
     """What a reference says, for each tilt and lens."""
 
     height_cm: Floats  # of the camera, above the ground
+    chance: Floats | float = 1.0  # of each of several readings, along a further first axis
     misfit: Floats | float = 0.0  # its squared error
     looseness: Floats | float = 1.0  # the spread that the error is counted in
     error: float = 0.0  # of its size in the photo
@@ -50,9 +52,19 @@ class Tilts:
     opinion: Floats | None  # the depth network's
 
     def by_ground(self, mark: Mark, real: Rectangle) -> Measurement:
-        scale, distortion = stretch(self._on_ground(mark.corners), real.width_cm, real.height_cm)
-        ruling = Ruling(1 / scale + real.thickness_cm)
-        return self._weigh(lambda _: self._with_shape(ruling, mark, distortion, _UNEVEN_GROUND))
+        corners, sizes = self._on_ground(mark.corners), (real.width_cm, real.height_cm)
+        rulings, chances = [], [1 - (hidden := _sides_hidden(mark)), hidden]
+        for seen in (real.thickness_cm, 0):
+            scale, distortion = stretch(corners, *sizes, lean=seen * corners.mean(-1))
+            ruling = Ruling(1 / scale + real.thickness_cm - seen / 2)
+            rulings.append(self._with_shape(ruling, mark, distortion, _UNEVEN_GROUND))
+        heights, misfits = (
+            np.array([getattr(each, name) for each in rulings]) for name in ("height_cm", "misfit")
+        )
+        both = replace(
+            rulings[0], height_cm=heights, misfit=misfits, chance=np.reshape(chances, (2, 1, 1))
+        )
+        return self._weigh(lambda _: both)
 
     def by_flank(self, mark: Mark, real: Rectangle) -> Measurement:
         sizes = real.width_cm, real.height_cm
@@ -80,7 +92,8 @@ class Tilts:
     def _with_shape(self, ruling: Ruling, mark: Mark, distortion: Floats, wobble: float) -> Ruling:
         slant = np.abs(self._on_ground(mark.centre[None])[..., 0])  # the tangent of the view of it
         looseness = np.hypot(math.hypot(0.012, 0.6 / mark.sides.min(), wobble**2), wobble * slant)
-        error = math.hypot(0.01, 0.6 / mark.sides.mean())
+        doubt = 0.6 * max(0, _CRISP_BELIEF - mark.belief)  # its edges may be the print's
+        error = math.hypot(0.01, 0.6 / mark.sides.mean(), doubt)
         return replace(
             ruling, misfit=(distortion / looseness) ** 2, looseness=looseness, error=error
         )
@@ -99,8 +112,8 @@ class Tilts:
         if self.opinion is not None:
             misfits.append(np.square((downs[:, :2] - self.opinion) / _OPINION_SPREAD).sum(1))
         # Student's t, not a Gaussian: any one clue may be badly wrong.
-        weights = math.prod((1 + each / 6) ** -4 for each in misfits) / np.square(ruling.looseness)
-        weights = weights * priors * np.array(list(self._lenses.values()))[:, None]
+        weights = math.prod((1 + each / 10) ** -6 for each in misfits) / np.square(ruling.looseness)
+        weights = weights * ruling.chance * priors * np.array(list(self._lenses.values()))[:, None]
         possible = np.isfinite(weights + logs.sum(0) + wider.sum(0))
         if not possible.any():
             raise refusal("view_too_steep", "The ground is seen at too flat an angle.")
@@ -119,20 +132,21 @@ class Tilts:
 
         sizes = np.log(shapes.size)
         by_tilt = math.sqrt(mean(np.square(sizes - mean(sizes))))
-        error = math.hypot(by_tilt, mean(np.log(_trunks(wider).size) - sizes))
+        error = math.hypot(by_tilt, mean(np.log(_trunks(wider).size) - sizes), ruling.error)
         if error > _WORST_ERROR or mean(np.arccos(downs[:, 2])) > _STEEPEST:
             raise refusal("view_too_steep", "From this angle the animal's size is too uncertain.")
         chest, flank, length, height = (math.exp(mean(each)) for each in logs)
         trunk = Trunk(chest, flank, length, None if self.plumb is None else height)
-        lens, tilt = np.unravel_index(np.where(possible, weights, 0).argmax(), weights.shape)
-        camera, height_cm = list(self._lenses)[lens], float(ruling.height_cm[lens, tilt])
+        best = np.unravel_index(np.where(possible, weights, 0).argmax(), weights.shape)
+        camera, tilt = list(self._lenses)[best[-2]], best[-1]
+        height_cm = float(ruling.height_cm[best])
         middle = (self.outline.keypoints["girth_top"] + self.outline.keypoints["girth_bottom"]) / 2
-        flank_cm = (height_cm - WIDTH_PER_DEPTH * math.exp(logs[0, lens, tilt])) / float(
+        flank_cm = (height_cm - WIDTH_PER_DEPTH * math.exp(logs[0][best])) / float(
             camera.rays(middle) @ downs[tilt]
         )
         return Measurement(
             trunk,
-            math.hypot(error, ruling.error),
+            error,
             True,
             flank_cm,
             camera.plane(downs[tilt], height_cm),
@@ -148,7 +162,7 @@ class Tilts:
         # The shoulder and the pin bone lie a little above the body's middle.
         lengths = [chest, flank, length * (1 - 1.3 * half_width), height * (1 - half_width)]
         ruling = ruling_for(half_width)
-        return ruling, np.log(np.array(lengths) * ruling.height_cm)
+        return ruling, np.log([each * ruling.height_cm for each in lengths])
 
     @cached_property
     def _slopes(self) -> Floats:
@@ -179,6 +193,11 @@ class Tilts:
     def _on_ground(self, points: Floats) -> Floats:
         """(lenses, tilts, points): where their rays meet the ground, from below the camera."""
         return np.array([_flattened(lens.rays(points), _downs()[0]) for lens in self._lenses])
+
+
+def _sides_hidden(mark: Mark) -> float:
+    """The chance that the mark is a box's face alone, its sides lost in shadow or in the grass."""
+    return float(np.interp(mark.face_share, (0.88, 0.98), (0.02, 0.4)))
 
 
 def _trunks(logs: Floats) -> Trunk:

@@ -10,10 +10,12 @@ from cattlesdk.arrays import Floats, Point
 
 @dataclass(frozen=True)
 class Mark:
-    """A quadrilateral. A round sticker's is the one that a square around it would make."""
+    """A quadrilateral around the whole object. A round sticker's is a square's around it."""
 
     corners: Floats  # (4, 2), in order round it
     round: bool = False
+    belief: float = 1.0  # that it is a reference, and no litter
+    face_share: float = 1.0  # of it that seems to be the upper face, and not a box's side
 
     @property
     def centre(self) -> Floats:
@@ -41,16 +43,22 @@ class Mark:
         )
 
 
-def stretch(corners: Floats, width: float, height: float) -> tuple[Floats, Floats]:
+def stretch(
+    corners: Floats, width: float, height: float, lean: Floats | complex = 0
+) -> tuple[Floats, Floats]:
     """How a rectangle was scaled to give these (..., 4) corners, which are complex numbers.
 
     Returns its scale, and its distortion: 0 if its shape was kept, 0.1 if it was squashed by a
     tenth. Tilt shortens one way only, so scale x (1 + distortion / 2) is the scale without it.
+    A box seen aslant shows its sides too: its foot seems to lie `lean` from its face.
     """
     first, second, third, fourth = np.moveaxis(corners, -1, 0)
     across, down = (second - first + third - fourth) / 2, (third - second + fourth - first) / 2
+    wider, taller = (np.abs((lean * np.conj(side)).real / np.abs(side)) for side in (across, down))
     fits = []
-    for x, y in ((across / width, down / height), (across / height, down / width)):
+    for one, other in ((width, height), (height, width)):
+        with np.errstate(invalid="ignore"):  # corners may be NaN
+            x, y = across / (one + wider), down / (other + taller)
         kept, mirrored = np.abs(x - 1j * y) / 2, np.abs(x + 1j * y) / 2
         scale = np.maximum(kept, mirrored)
         fits.append([scale, 2 * np.minimum(kept, mirrored) / scale])

@@ -1,6 +1,7 @@
 """Finds boxes, cards and sheets on and around an animal."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -8,7 +9,7 @@ from torch import nn
 
 from cattlesdk.arrays import Floats, Size
 from cattlesdk.geometry import View, as_box, sigmoid, size_with_side
-from cattlesdk.girth.edges import fit_to_mask, snap_to_photo
+from cattlesdk.girth.edges import enclose, fit_to_mask, snap_to_photo
 from cattlesdk.girth.marks import Mark
 from cattlesdk.girth.outline import Outline
 from cattlesdk.inference import infer
@@ -19,8 +20,8 @@ CLOSE_SHARE = 0.56  # of a close look, that the rectangle's diagonal spans
 _USUAL_CHEST_CM = 52
 _SEARCH_REACH = 2.5  # chest depths from the animal
 _LEAST_HINT, _MOST_HINTS = 0.12, 8
-_LEAST_BELIEF, _LEAST_BELIEF_POINTED = 0.8, 0.5
-_LEAST_OVERLAP = 0.88  # of a quadrilateral with the mask that it was fitted to
+_LEAST_BELIEF, _LEAST_BELIEF_POINTED = 0.81, 0.55
+_LEAST_OVERLAP = 0.86  # of the quadrilateral with the mask; a circle's is 0.79
 
 
 def find_rectangles(
@@ -29,38 +30,36 @@ def find_rectangles(
     """Rectangles of any proportions, the likeliest first. `wanted` sets the scale of the search."""
     diagonal_cm = math.hypot(wanted.width_cm, wanted.height_cm)
     expected = diagonal_cm * outline.span("girth_top", "girth_bottom") / _USUAL_CHEST_CM
-    # A cigarette box is shown 26 pixels across. What is larger is shown larger, if by less.
-    hints = _search(network, photo, outline, 8 * math.sqrt(diagonal_cm) / expected)
+    # A cigarette box is shown 29 pixels across. What is larger is shown larger, if by less.
+    hints = _search(network, photo, outline, 9 * math.sqrt(diagonal_cm) / expected)
     if wanted.near:
-        hints = [(at, size) for at, size in hints if math.dist(at, wanted.near) < size]
-        hints += [(np.array(wanted.near), expected * factor) for factor in (0.6, 1, 1.7)]
+        hints = [hint for hint in hints if math.dist(hint[0], wanted.near) < hint[1]]
+        hints += [(np.array(wanted.near), expected * factor, 0.5) for factor in (0.6, 1, 1.7)]
     least = _LEAST_BELIEF_POINTED if wanted.near else _LEAST_BELIEF
     found = []
-    for centre, diagonal in hints:
-        rough, belief = _look(network, input_size, photo, centre, diagonal, turns=1)
-        if rough and belief > least / 2:
-            mark, belief = _look(
-                network, input_size, photo, rough.centre, math.hypot(*rough.sides), turns=4
-            )
-            if mark and belief > least:
-                found.append((belief, mark))
+    for centre, diagonal, chance in hints:
+        rough = _look(network, input_size, photo, centre, diagonal, turns=1)
+        if rough and rough.belief > least - 0.3:
+            mark = _look(network, input_size, photo, rough.centre, math.hypot(*rough.sides), 4)
+            if mark and (belief := mark.belief - 0.08 * (1 - chance)) > least:
+                found.append(replace(mark, belief=belief))
     marks: list[Mark] = []
-    for _, mark in sorted(found, key=lambda pair: -pair[0]):
+    for mark in sorted(found, key=lambda each: -each.belief):
         if all(other.reach(mark.centre) > 1 for other in marks):
-            marks.append(Mark(snap_to_photo(mark.corners, photo)))
+            marks.append(replace(mark, corners=snap_to_photo(mark.corners, photo)))
     return marks
 
 
 def _search(
     network: nn.Module, photo: Photo, outline: Outline, zoom: float
-) -> list[tuple[Floats, float]]:
-    """The centre and diagonal of whatever may be a rectangle."""
+) -> list[tuple[Floats, float, float]]:
+    """The centre, diagonal and best chance of whatever may be a rectangle."""
     reach = _SEARCH_REACH * outline.span("girth_top", "girth_bottom")
     corners = (np.reshape(outline.box, (2, 2)) + [[-reach], [reach]]).clip(0, photo.size)
     width, height = np.ptp(corners, axis=0).tolist()
     side = min(zoom * math.sqrt(width * height), 1280)
     view = View(as_box(corners), size_with_side((width, height), side, 16))
-    chances = sigmoid(infer(network, [photo.pixels(view)])[0][0])
+    chances = sigmoid(infer(network, [photo.pixels(view)])[0][0, 1])
     count, parts, stats, centres = cv2.connectedComponentsWithStats(
         np.uint8(1) * (chances > _LEAST_HINT)
     )
@@ -69,6 +68,7 @@ def _search(
         (
             view.to_photo(centres[part] + 0.5),
             1.45 * math.sqrt(stats[part, cv2.CC_STAT_AREA]) * view.step[0],
+            float(chances[parts == part].max()),
         )
         for part in 1 + np.argsort(-masses[1:])[:_MOST_HINTS]
         if masses[part] > 4
@@ -77,32 +77,56 @@ def _search(
 
 def _look(
     network: nn.Module, size: Size, photo: Photo, centre: Floats, diagonal: float, turns: int
-) -> tuple[Mark | None, float]:
-    """The rectangle in the middle of a close view, and the network's belief in it."""
+) -> Mark | None:
+    """The rectangle in the middle of a close view."""
     half = diagonal / CLOSE_SHARE / 2
     view = View(as_box([centre - half, centre + half]), size)
     pixels = photo.pixels(view)
     (logits,) = infer(network, [np.rot90(pixels, turn) for turn in range(turns)])
-    chances = sigmoid(np.mean([np.rot90(each, -turn) for turn, each in enumerate(logits)], 0))
-    contours, _ = cv2.findContours(
-        np.uint8(1) * (chances > 0.4), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE
+    upright = [np.rot90(each, -turn, (1, 2)) for turn, each in enumerate(logits)]
+    face, whole = sigmoid(np.mean(upright, 0))
+    if (contour := _middle_contour(whole)) is None:
+        return None
+    # A box's sides make its outline a hexagon. Its face tells which four edges are the box's own.
+    starts = [each for each in (contour, _middle_contour(face)) if each is not None]
+    seen = _filled(contour, size)
+    corners = max(
+        (_enclosing(each, contour, whole) for each in starts), key=lambda each: _overlap(each, seen)
     )
-    middle = size[0] / 2, size[1] / 2
+    mark = Mark(view.to_photo(corners))
+    if not mark.is_convex() or not (np.abs(mark.corners / photo.size - 0.5) < 0.498).all():
+        return None
+    # The network marks a box crisply, and wavers over stones and scraps.
+    wavering = float((whole * (1 - whole)).sum() / seen.sum())
+    belief = 1 - wavering - 2 * max(0, _LEAST_OVERLAP - _overlap(corners, seen))
+    return replace(mark, belief=belief, face_share=float(face[seen].sum() / whole[seen].sum()))
+
+
+def _middle_contour(chances: Floats) -> Floats | None:
+    contours, _ = cv2.findContours(
+        np.uint8(1) * (chances > 0.45), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE
+    )
+    middle = chances.shape[1] / 2, chances.shape[0] / 2
     contour = max(contours, key=lambda each: cv2.pointPolygonTest(each, middle, True), default=None)
     if contour is None or cv2.contourArea(contour) < 100 or len(cv2.convexHull(contour)) < 4:
-        return None, 0
-    corners = cv2.approxPolyN(contour.astype(np.float32), 4).reshape(4, 2) + 0.5
-    for reach in (5, 3):
-        corners = fit_to_mask(corners, chances, reach)
-    if not Mark(corners).is_convex() or np.abs(corners).max() > 2 * size[0]:
-        return None, 0
-    fitted, seen = (
-        cv2.fillPoly(np.zeros(size[::-1], np.uint8), [each], (1,)) > 0
-        for each in (corners.astype(np.int32), contour)
+        return None
+    return contour
+
+
+def _enclosing(start: Floats, contour: Floats, chances: Floats) -> Floats:
+    """The quadrilateral around `contour` whose sides run as those around `start` do."""
+    corners = (
+        enclose(cv2.approxPolyN(start.astype(np.float32), 4).reshape(4, 2), contour[:, 0]) + 0.5
     )
-    if not fitted.any():
-        return None, 0
-    mark, belief = Mark(view.to_photo(corners)), float(np.median(chances[fitted]))
-    whole = (corners > 0).all() and (mark.corners > 0).all() and (mark.corners < photo.size).all()
-    sound = whole and (fitted & seen).sum() > _LEAST_OVERLAP * (fitted | seen).sum()
-    return mark, belief if sound or turns == 1 else 0
+    for reach in (4, 2.5):
+        corners = fit_to_mask(corners, chances, reach)
+    return corners
+
+
+def _filled(polygon: Floats, size: Size) -> Floats:
+    return cv2.fillPoly(np.zeros(size[::-1], np.uint8), [polygon.astype(np.int32)], (1,)) > 0
+
+
+def _overlap(polygon: Floats, seen: Floats) -> float:
+    filled = _filled(np.nan_to_num(polygon).clip(-999, 999), (seen.shape[1], seen.shape[0]))
+    return float((filled & seen).sum() / (filled | seen).sum())

@@ -21,6 +21,7 @@ from cattlesdk.references import Aruco, Rectangle, Reference, Sticker, TwoPoints
 _LEAST_MARK_PIXELS = 14
 _LEAST_LINE_PIXELS = 30
 _MOST_FLANK_DISTORTION = 0.22  # a tilt of 37 degrees
+_PLAIN_BELIEF, _CLEAR_LEAD = 0.85, 0.04
 _SURE = 0.9  # that the animal stands, or lies, before a photo is refused for it
 
 
@@ -52,7 +53,7 @@ class Scene:
                 scales.append(self._by_mark(reference, mark))
             except UnusablePhotoError as error:
                 refusals.append(error)
-        if len(scales) > 1:
+        if len(scales) > 1 and _rivals(scales[0].mark, scales[1].mark):
             raise refusal("several_references", "Several things could be the reference.")
         if not scales:
             raise refusals[0]
@@ -144,6 +145,12 @@ class Scene:
     def _tilts(self) -> Tilts:
         opinion = self.layout.down if self.layout and self.layout.lying > 0.5 else None
         return Tilts(self.outline, self._plumb, self.camera, opinion)
+
+
+def _rivals(likeliest: Mark | None, other: Mark | None) -> bool:
+    """Litter that looks somewhat like a box doesn't rival one that plainly is."""
+    assert likeliest and other
+    return other.belief > min(_PLAIN_BELIEF, likeliest.belief - _CLEAR_LEAD)
 
 
 def _as_rectangle(reference: Rectangle | Aruco | Sticker) -> Rectangle:

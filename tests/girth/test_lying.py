@@ -29,7 +29,7 @@ BOX_AT = (870, 240)
     st.floats(0, 45),
     st.floats(0, 2 * math.pi),
     st.sampled_from([14, 26, 40]),
-    st.sampled_from([CIGARETTE_BOX, A4]),
+    st.sampled_from([BANK_CARD, A4]),
 )
 def test_the_geometry_recovers_a_barrel_at_any_tilt(degrees, heading, focal, real):
     camera = Camera((4000, 3000), focal)
@@ -88,7 +88,7 @@ def test_a_lying_cow_beside_a_box_needs_no_arguments(measured):
     assert measured.lying and measured.reference == CIGARETTE_BOX
     assert measured.chest_depth_cm == pytest.approx(drawn.CHEST_DEPTH_CM, rel=0.07)
     assert np.argwhere(measured.mask == 2).mean(0)[::-1] / 0.8 == pytest.approx(BOX_AT, abs=3)
-    assert math.dist(*measured.reference_line) == pytest.approx(32, abs=1)
+    assert math.dist(*measured.reference_line) == pytest.approx(33, abs=1.5)  # its shadow is 2 px
 
 
 def test_depth_is_in_centimetres_and_every_stage_is_drawn(measured):
@@ -145,7 +145,7 @@ def test_a_card_or_a_marker_on_the_flank_measures_a_standing_cow(estimator):
         (drawn.lying_cow, CIGARETTE_BOX.at((100, 700)), "reference_not_found"),
         (drawn.lying_cow, Rectangle(12, 3), "reference_not_found"),
         (drawn.lying_cow, Aruco(15), "reference_not_found"),
-        (drawn.lying_cow, Rectangle(88, 55, 22), "implausible_size"),
+        (drawn.lying_cow, Rectangle(22, 13.75, 5.5), "implausible_size"),
         (drawn.lying_cow, WithersHeight(129), "reference_misplaced"),
         (
             lambda: drawn.lying_cow(boxes=((330, 560), (720, 600))),

@@ -59,7 +59,7 @@ def outline_losses(outputs: OutlineOutput, batch: Batch) -> dict[str, Tensor]:
 
 
 def finder_losses(outputs: tuple[Tensor], batch: Batch) -> dict[str, Tensor]:
-    (logits,), truth = outputs, batch["face"]
+    logits, truth = outputs[0].flatten(0, 1), batch["masks"].flatten(0, 1)
     chances, areas = logits.sigmoid(), truth.sum((1, 2))
     # For each patch, or the small faces that the search must find would count for nothing.
     dice = (chances - truth).square().sum((1, 2)) / (chances.square() + truth.square()).sum(

@@ -54,28 +54,29 @@ class Patches:
                 props.litter(rng, log_uniform(rng, 3, 14), photos),
                 spot(0.5),
             )
-        face = np.zeros(self.size[::-1], np.float32)
-        if rng.random() < 0.68:
-            outline = props.draw_prop(
+        masks = np.zeros((2, *self.size[::-1]), np.float32)
+        if rng.random() < 0.62:
+            top, foot = props.draw_prop(
                 rng, pixels, camera, light, self._rectangle(rng), spot(0.09 if close else 0.4)
             )
-            face = polygon_coverage(face, outline * side / taken)
-        elif close and rng.random() < 0.7:
+            for mask, polygon in zip(masks, (top, props.convex_hull(top, foot)), strict=True):
+                mask[:] = polygon_coverage(mask, polygon * side / taken)
+        elif close and rng.random() < 0.8:
             props.draw_prop(
                 rng,
                 pixels,
                 camera,
                 light,
-                props.litter(rng, rng.uniform(6, 11), photos),
+                props.litter(rng, rng.uniform(7, 13), photos),
                 spot(0.05),
             )
         pixels = cv2.GaussianBlur(recolour(rng, pixels), (0, 0), log_uniform(rng, 0.3, 1))
-        return {"pixels": cv2.resize(degrade(rng, pixels), self.size), "face": face}
+        return {"pixels": cv2.resize(degrade(rng, pixels), self.size), "masks": masks}
 
     def _rectangle(self, rng: Generator) -> Prop:
         ratio = rng.normal(1.62, 0.1) if rng.random() < 0.6 else log_uniform(rng, 1, 2.4)
         width, height = np.array([ratio, 1]) * _DIAGONAL_CM / math.hypot(ratio, 1)
-        thickness = rng.choice([rng.uniform(1, 2.6), 0.08, 0], p=[0.66, 0.22, 0.12])
+        thickness = rng.choice([rng.uniform(1, 2.6), 0.08, 0], p=[0.7, 0.2, 0.1])
         return props.printed(rng, (width, height, thickness), self.renderer.photos)
 
     def _background(self, rng: Generator, camera: Pinhole, cm_per_pixel: float) -> Pixels:

@@ -1,6 +1,5 @@
 """Trains the regressor on what the earlier stages get wrong."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +20,7 @@ from cattlesdk.inference import infer
 from cattlesdk.photo import Photo
 from cattlesdk.references import Reference, WithersHeight
 from cattlesdk.settings import Settings
+from cattlesdk.workers import in_parallel
 from train.augment import placed, random_pose, recolour
 from train.girth.losses import regressor_losses
 from train.girth.lying.sets import read_lying
@@ -54,13 +54,15 @@ class Crops:
     diagonals: Floats
 
     @classmethod
-    def of(cls, estimator: GirthEstimator, cases: Iterable[Case]) -> "Crops":
-        rows = []
-        for case in track(list(cases), "Measuring"):
+    def of(cls, estimator: GirthEstimator, cases: list[Case]) -> "Crops":
+        def row(case: Case) -> tuple[Pixels, float, float, float] | None:
             with suppress(UnusablePhotoError):
                 seen = estimator._sight(Photo(case.path), case.reference)
                 body = estimate(seen.scale.measurement, estimator._model.config.breeds, case.breed)
-                rows.append((crop_of(seen), case.girth_cm, body.girth_cm, seen.diagonal_cm))
+                return crop_of(seen), case.girth_cm, body.girth_cm, seen.diagonal_cm
+            return None
+
+        rows = filter(None, track(in_parallel(row, cases), "Measuring", len(cases)))
         return cls(*map(np.array, zip(*rows, strict=True)))
 
     def errors(self, network: nn.Module, config: RegressorConfig) -> Floats:
@@ -87,7 +89,10 @@ class _Examples:
         colours, maps = (
             warp(each, matrix, CROP_SIZE) for each in np.dsplit(chosen.crops[index], [3])
         )
-        base = chosen.diagonals if self.config.multiplies == "diagonals" else chosen.geometric
+        # A set's own bias is the formula's to fix, and here it comes from scenes already seen.
+        base = chosen.geometric * np.median(chosen.girths / chosen.geometric)
+        if self.config.multiplies == "diagonals":
+            base = chosen.diagonals
         return {
             "pixels": np.dstack([recolour(rng, colours), maps]),
             "factor": np.float32(chosen.girths[index] / base[index]),
@@ -136,16 +141,15 @@ def fit_regressor(
     validation: list[tuple[Crops, float]],
     run: Path,
 ) -> tuple[RegressorConfig, nn.Module]:
-    """It is trusted as far as it helps on the whole, and harms no validation set."""
+    """It is trusted as far as it helps on the whole, and adds under a hundredth to any set's error."""
     config = config.model_copy(update={"trust": 1.0})
-    task = Task(
-        network.train(), _Examples(train, config), regressor_losses, _Examples(validation, config)
-    )
+    # Channels-last, the CPU's backward pass hangs or crashes on so few channels.
+    task = Task(network.train(), _Examples(train, config), regressor_losses, _Examples(validation, config), channels_last=False)
     trained = fit(task, schedule, run)
     trained.fuse()  # type: ignore[operator]
     errors = np.array([crops.errors(trained, config) for crops, _ in validation])
     for row in 100 * errors:
         print(f"Validation error: {row[0]:.2f}% by geometry, {row[-1]:.2f}% with the regressor")
-    harmless = (errors <= errors[:, :1]).all(0)
+    harmless = (errors <= 1.01 * errors[:, :1]).all(0)
     trust = np.where(harmless, errors.sum(0), np.inf).argmin() / 10
     return config.model_copy(update={"trust": float(trust)}), trained

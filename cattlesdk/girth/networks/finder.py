@@ -1,4 +1,4 @@
-"""Marks the upper face of boxes, cards and sheets."""
+"""Marks boxes, cards and sheets."""
 
 import torch
 from torch import Tensor, nn
@@ -19,10 +19,10 @@ class FinderNetwork(nn.Module):
         self.backbone = Backbone(config.backbone, strides, imagenet=imagenet)
         localise_excitation(self.backbone, config.input_size[0])
         self.pyramid = Pyramid(self.backbone.channels, config.widths)
-        self.head = quiet_head(config.widths[0], 1)
-        self.head.bias = nn.Parameter(torch.tensor([-3.0]))
+        self.head = quiet_head(config.widths[0], 2)
+        self.head.bias = nn.Parameter(torch.tensor([-3.0, -3.0]))
 
     def forward(self, pixels: Tensor) -> tuple[Tensor]:
-        """(n, h, w, 3) uint8 -> (n, h, w) logits."""
+        """(n, h, w, 3) uint8 -> (n, 2, h, w) logits: of the upper face, and of the whole object."""
         logits = self.head(self.pyramid(self.backbone(pixels))[0]).float()
-        return (functional.interpolate(logits, pixels.shape[1:3], mode="bilinear")[:, 0],)
+        return (functional.interpolate(logits, pixels.shape[1:3], mode="bilinear"),)

@@ -53,7 +53,7 @@ class RegressorNetwork(nn.Module):
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
         """(n, 224, 224, 5) uint8 -> factors (n,), and each cell's attended energy (n, 7, 7)."""
-        inputs = (crops[..., self.read].float() / 64 - 2).permute(0, 3, 1, 2)
+        inputs = (crops[..., self.read].float() / 64 - 2).permute(0, 3, 1, 2).contiguous()
         features = self.after(self.backbone(self.before(inputs)))
         factors = torch.exp(self.head(features.mean((2, 3))).float()[:, 0])
         return factors, features.float().norm(dim=1)

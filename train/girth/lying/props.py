@@ -88,7 +88,7 @@ def litter(rng: Generator, length: float, photos: list[Path]) -> Prop:
 def draw_prop(
     rng: Generator, pixels: Pixels, camera: Pinhole, light: Light, prop: Prop, spot: Spot
 ) -> Floats:
-    """Paint it into `pixels`, with its shadow. Returns its upper face's outline in the picture."""
+    """Paint it into `pixels`, with its shadow. Returns its top and its foot in the picture."""
     top, drop = spot.top(prop.shape, prop.size), -prop.size[2] * spot.axes[2]
     outline, foot, shade = camera.project([top, top + drop, top + prop.size[2] * light.cast])
     everything = np.vstack([outline, foot, shade])
@@ -96,7 +96,7 @@ def draw_prop(
         int
     )
     if (end - corner).min() < 2 or np.ptp(everything, axis=0).max() > max(camera.size):
-        return outline
+        return np.array([outline, foot])
     patch = pixels[corner[1] : end[1], corner[0] : end[0]]
 
     def paint(polygon: Floats, face: Pixels, brightness: float, frame: Floats) -> None:
@@ -113,7 +113,7 @@ def draw_prop(
 
     body = prop.size[2] > 0.02 * prop.size[0]
     if body:
-        shadow = polygon_coverage(patch, _hull(foot, shade) - corner)
+        shadow = polygon_coverage(patch, convex_hull(foot, shade) - corner)
         blur = 0.3 + min(2.0, light.softness * np.abs(shade - outline).max())
         patch[:] = patch * (1 - light.shadow * cv2.GaussianBlur(shadow, (0, 0), blur))[..., None]
     lit = rng.uniform(0.65, 1.05)
@@ -131,12 +131,12 @@ def draw_prop(
                     np.array([start, finish - start, drop]),
                 )
     elif body:
-        paint(_hull(outline, foot), prop.side, 0.6 * lit, face_frame)
+        paint(convex_hull(outline, foot), prop.side, 0.6 * lit, face_frame)
     paint(outline, _with_glare(rng, prop.face), lit, face_frame)
-    return outline
+    return np.array([outline, foot])
 
 
-def _hull(*points: Floats) -> Floats:
+def convex_hull(*points: Floats) -> Floats:
     return cv2.convexHull(np.vstack(points).astype(np.float32))[:, 0]
 
 

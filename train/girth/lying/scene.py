@@ -125,7 +125,7 @@ class Renderer:
             case Sticker():
                 face, side = prints.plain(rng.choice(STICKER_COLOURS)), reference.diameter_cm
                 prop = Prop(props.ROUND, np.array([side, side, 0]), face, face)
-        return props.draw_prop(rng, pixels, camera, light, prop, spot)
+        return np.asarray(props.draw_prop(rng, pixels, camera, light, prop, spot)[0])
 
 
 def _on_flank(reference: Laid) -> bool:
