@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from train.counting.evaluate import count_herds
+from train.counting.evaluate import count_herds, mosaic_gap
 from train.counting.sets import read_herds
 from train.girth.evaluate import score_estimator
 from train.girth.lying.evaluate import score_foreign_scenes
@@ -13,6 +13,11 @@ def test_counting_beats_the_paper_on_its_test_split(counter, data):
     herds = read_herds(data, "pasture", "test")
     counts = [result.count for result in count_herds(counter, herds)]
     assert np.abs(np.subtract(counts, [len(herd.points) for herd in herds])).mean() <= 1.85
+
+
+def test_a_mosaic_of_test_photos_counts_within_five_percent_of_its_parts(counter, data):
+    paths = [herd.path for herd in read_herds(data, "pasture", "test")[::22][:16]]
+    assert abs(mosaic_gap(counter, paths)) <= 5
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,8 @@ _SECOND_ZOOM = 1.08  # a second opinion, mirrored and a little closer, errs in o
 _CLEAR_PEAK = 0.4
 _SEARCH_STEP = 3  # cattle too small to see at one step are not yet too large at the next
 _SMALLEST_SHARE, _FEWEST_SMALL = 0.1, 4  # of the herd, and in animals, that may ask for a zoom
-_HARD_TO_SEE = 0.8  # of the least size that the zoom aims at
+# Of the least size that the zoom aims at. In a crowd, the network overrates the smallest.
+_HARD_TO_SEE, _CROWD, _CLOSER = {False: 0.75, True: 1.1}, 70, 1.75
 
 
 def survey(network: nn.Module, photo: Photo, zoom: ZoomConfig | None, haze: float) -> Reading:
@@ -43,7 +44,10 @@ def _close_enough(
         closer, side = look(wanted), wanted
         if reading.animal_share or side <= zoom.usual_side or _shows_specks(closer, zoom):
             reading = closer
-    return reading, wanted
+    # What it came closer than usual for, it would lose again from farther away.
+    return reading, max(
+        wanted, reading.side
+    ) if reading.side > _WORTH_ZOOMING * zoom.usual_side else wanted
 
 
 def _wanted_side(reading: Reading, side: float, zoom: ZoomConfig, full_side: float) -> float:
@@ -63,9 +67,9 @@ def _wanted_side(reading: Reading, side: float, zoom: ZoomConfig, full_side: flo
             method="inverted_cdf",
         )
     )
-    if small >= _HARD_TO_SEE * zoom.least_animal:
+    if small >= _HARD_TO_SEE[bool(count >= _CROWD)] * zoom.least_animal:
         return typical
-    return max(typical, min(side * 1.25 * zoom.least_animal / float(small), full_side))
+    return max(typical, min(side * _CLOSER, full_side))
 
 
 def _mean(first: Reading, second: Reading) -> Reading:

@@ -37,12 +37,12 @@ def build(engine: Engine, examples: Path | None = None) -> gr.Blocks:
         offered = (
             partial(real_examples, examples) if examples else partial(drawn_examples, Path(scratch))
         )
+        endpoints.build(engine)  # first, or a handler of the same name would take theirs
         gr.Markdown("# cattlesdk\nHow many cattle are here, and how big is this one?")
         with gr.Tab("Count"):
             count_tab.build(engine, offered("count"))
         with gr.Tab("Girth and weight"):
             girth_tab.build(engine, offered("girth"))
-        endpoints.build(engine)
     return page.queue(max_size=32, api_open=False)
 
 

@@ -11,8 +11,8 @@ from cattlesdk.references import Findable, Rectangle, TwoPoints
 
 REFERENCES = [
     ("Printed marker (recommended)", "aruco"),
-    ("Cigarette box, king size (88 mm long)", "cigarette-box"),
-    ("Cigarette box, 100s (100 mm long)", "cigarette-box-100"),
+    ("Cigarette box, usual (88 mm)", "cigarette-box"),
+    ("Cigarette box, 100s (100 mm)", "cigarette-box-100"),
     ("Bank card", "bank-card"),
     ("A4 sheet", "a4"),
     ("Letter sheet", "letter"),

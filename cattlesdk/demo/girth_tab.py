@@ -36,7 +36,6 @@ def build(engine: Engine, examples: list[Example]) -> None:
         )
     with gr.Row():
         with gr.Column(scale=2, min_width=300):
-            photo = photo_input("The animal's whole side", elem_id="girth-photo")
             kind = gr.Dropdown(
                 choices.REFERENCES,
                 value="cigarette-box",
@@ -45,12 +44,15 @@ def build(engine: Engine, examples: list[Example]) -> None:
             )
             place = gr.Radio(choices.PLACES, value="ground", label="Where it is")
             size = gr.Number(None, visible=False, elem_id="girth-size")
+            breed = gr.Radio(choices.BREEDS, value="unknown", label="Breed")
+            units = gr.Radio(["Metric", "Imperial"], value="Metric", label="Units")
+            # Last, so that on a phone the answer appears near the photo.
+            photo = photo_input("The animal's whole side", elem_id="girth-photo")
+            offer_examples(examples, [photo, kind])
             mode = gr.Radio(
                 [_REFERENCE, _ANIMAL], value=_REFERENCE, label="A tap on the photo points at"
             )
             forget = gr.Button(visible=False, size="md")
-            breed = gr.Radio(choices.BREEDS, value="unknown", label="Breed")
-            units = gr.Radio(["Metric", "Imperial"], value="Metric", label="Units")
             button = gr.Button("Measure", variant="primary")
         with gr.Column(scale=3, min_width=300):
             answer = gr.HTML(elem_id="girth-answer")
@@ -71,7 +73,6 @@ def build(engine: Engine, examples: list[Example]) -> None:
                 record = gr.DownloadButton(
                     "Download the record (PDF)", visible=False, variant="primary"
                 )
-            offer_examples(examples, [photo, kind])
 
     def measure(
         path: str | None,

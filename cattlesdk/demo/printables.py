@@ -101,7 +101,7 @@ def record(cow: GirthResult, photo: Path, tag: str, *, imperial: bool) -> bytes:
     ]
     platypus.SimpleDocTemplate(
         file,
-        A4,
+        pagesize=A4,
         leftMargin=1.7 * cm,
         rightMargin=1.7 * cm,
         topMargin=1.5 * cm,

@@ -20,7 +20,7 @@ from cattlesdk.girth.outline import LINES, Outline
 from cattlesdk.girth.trunk import WIDTH_PER_DEPTH, Measurement, Trunk
 from cattlesdk.references import Rectangle, TwoPoints
 
-_TILTS = 4000
+_TILTS, _FORWARD_SHARE = 4000, 0.15
 _LENSES = {14.0: 0.1, 26.0: 0.78, 45.0: 0.12}  # the chance of each, where EXIF names none
 _WIDTH_SPREAD = 0.08  # of WIDTH_PER_DEPTH, from a thin animal to a bloated one
 _LENGTH_PER_DEPTH, _LENGTH_SPREAD = 2.25, 0.08
@@ -235,8 +235,8 @@ def _downs() -> tuple[Floats, Floats]:
     numbers = np.arange(_TILTS)
     sines, angles = 0.95 * np.sqrt((numbers + 0.5) / _TILTS), numbers * math.pi * (3 - math.sqrt(5))
     x, y = sines * np.cos(angles), sines * np.sin(angles)
-    # People mostly tip a camera forward, so that the top of the photo is the farthest.
+    # People tip a camera forward, so that the top of the photo is the farthest. But a phone that
+    # points down can't tell which way is up, so the photo may have been stored any way round.
     forward = np.exp(-0.5 * (x**2 + np.minimum(y, 0) ** 2) / 0.12**2)
-    any_way = 1 / np.hypot(sines, 0.15)
-    priors = 0.65 * forward / forward.sum() + 0.35 * any_way / any_way.sum()
+    priors = _FORWARD_SHARE * forward / forward.sum() + (1 - _FORWARD_SHARE) / _TILTS
     return np.column_stack([x, y, np.sqrt(1 - sines**2)]), priors

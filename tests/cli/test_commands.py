@@ -37,10 +37,11 @@ def folder(tmp_path, paddock):
 
 
 def test_a_folder_gives_a_row_for_each_photo_and_a_rerun_adds_none(folder):
-    for _ in range(2):
+    for rerun in (False, True):
         done = cattle("count", folder, "--csv", folder / "t.csv", "--draw", folder / "marked")
         assert done.exit_code == 1
-        assert "pen.JPG: 6 cattle" in done.stdout and "broken.jpg is not a JPEG" in done.stderr
+        assert "broken.jpg is not a JPEG" in done.stderr
+        assert "Skipped 2" in done.stderr if rerun else "pen.JPG: 6 cattle" in done.stdout
         table = rows(folder / "t.csv")
         assert [row["count"] for row in table] == ["6", "0", ""]
         assert [bool(row["error"]) for row in table] == [False, False, True]

@@ -144,7 +144,13 @@ def fit_regressor(
     """It is trusted as far as it helps on the whole, and adds under a hundredth to any set's error."""
     config = config.model_copy(update={"trust": 1.0})
     # Channels-last, the CPU's backward pass hangs or crashes on so few channels.
-    task = Task(network.train(), _Examples(train, config), regressor_losses, _Examples(validation, config), channels_last=False)
+    task = Task(
+        network.train(),
+        _Examples(train, config),
+        regressor_losses,
+        _Examples(validation, config),
+        channels_last=False,
+    )
     trained = fit(task, schedule, run)
     trained.fuse()  # type: ignore[operator]
     errors = np.array([crops.errors(trained, config) for crops, _ in validation])
