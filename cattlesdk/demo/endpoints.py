@@ -17,7 +17,11 @@ def build(engine: Engine) -> None:
         return herd.summary(), herd.draw(), herd.to_dict()
 
     def girth(
-        photo: str | None, reference: str, size_cm: float | None, breed: str, taps: str | None
+        photo: str | None,
+        reference: str = "cigarette-box",
+        size_cm: float | None = None,
+        breed: str = "unknown",
+        taps: str | None = "",
     ) -> tuple[str, list[tuple[Image.Image, str]], dict[str, Any]]:
         with explained(photo) as path:
             cow = engine.measure(
