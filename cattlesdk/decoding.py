@@ -15,7 +15,7 @@ from cattlesdk.errors import UnreadableInputError
 
 MAX_MEGAPIXELS = 250
 MIN_SIDE = 32
-_STRIP_PIXELS = 1 << 24
+_STRIP_PIXELS = 1 << 21
 _pillow_limit_lock = threading.Lock()
 
 

@@ -20,6 +20,7 @@ MEAN_GREY = 114  # fills what lies outside the photo: about zero to a network
 PREVIEW_SIDE = 1280
 # Decoding a JPEG any smaller saves little, and most photos would then be decoded twice.
 _LEAST_DECODED_SIDE = 800
+_LARGEST_KEPT_SIDE = 10_000  # past this, the smaller copies must make room for a larger one
 # EXIF orientation -> transpose, then step through rows and columns.
 _ORIENTATIONS = {
     2: (False, 1, -1),
@@ -76,6 +77,8 @@ class Photo:
         if times not in self._halved:
             worth_decoding = times <= 3 and side_of(self.size) / 2**times >= _LEAST_DECODED_SIDE
             if self._jpeg and (times == 0 or worth_decoding):
+                if side_of(self.size) > _LARGEST_KEPT_SIDE:
+                    self._halved.clear()
                 self._halved[times] = self._decode(self._jpeg, times)
             else:
                 finer = self._halve(times - 1)
@@ -96,7 +99,10 @@ class Photo:
             return pixels
         transpose, rows, columns = self._orientation
         turned = cv2.transpose(pixels) if transpose else pixels
-        return np.ascontiguousarray(turned[::rows, ::columns])
+        for axis, step in enumerate((rows, columns)):
+            if step < 0:
+                cv2.flip(turned, axis, turned)  # in place, as a mosaic has no room for a copy
+        return turned
 
 
 def name_of(source: PhotoSource) -> str:

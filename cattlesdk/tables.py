@@ -35,7 +35,7 @@ class Row:
             )
         if _GROUPED.fullmatch(text) and text[-4] != self.decimal_mark:
             plain = text[:-4] + text[-3:]
-            raise self.fault(f"{column} is {text}, which may mean {plain}. Write that, or add a 0")
+            raise self.fault(f"{column} is {text}. Write {plain}, or {text}0 for the fraction")
         return float(text.replace(",", "."))
 
     def count(self, column: str) -> int:

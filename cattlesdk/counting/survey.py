@@ -18,7 +18,8 @@ _CLEAR_PEAK = 0.4
 _SEARCH_STEP = 3  # cattle too small to see at one step are not yet too large at the next
 _SMALLEST_SHARE, _FEWEST_SMALL = 0.1, 4  # of the herd, and in animals, that may ask for a zoom
 # Of the least size that the zoom aims at. In a crowd, the network overrates the smallest.
-_HARD_TO_SEE, _CROWD, _CLOSER = {False: 0.75, True: 1.1}, 70, 1.75
+_HARD_TO_SEE = {False: 0.75, True: 1.1}
+_CROWD, _THRONG, _CLOSER = 70, 200, 1.75
 
 
 def survey(network: nn.Module, photo: Photo, zoom: ZoomConfig | None, haze: float) -> Reading:
@@ -67,7 +68,10 @@ def _wanted_side(reading: Reading, side: float, zoom: ZoomConfig, full_side: flo
             method="inverted_cdf",
         )
     )
-    if small >= _HARD_TO_SEE[bool(count >= _CROWD)] * zoom.least_animal:
+    hard_to_see = _HARD_TO_SEE[bool(count >= _CROWD)]
+    if count >= _THRONG and full_side >= _SEARCH_STEP * side:  # most of its pixels are yet unseen
+        hard_to_see = 2
+    if small >= hard_to_see * zoom.least_animal:
         return typical
     return max(typical, min(side * _CLOSER, full_side))
 

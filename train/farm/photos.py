@@ -53,4 +53,4 @@ class Photos:
 
 
 def _plain(name: str) -> str:
-    return normalize("NFC", name).casefold()
+    return normalize("NFKC", name).casefold()

@@ -141,7 +141,7 @@ def fit_regressor(
     validation: list[tuple[Crops, float]],
     run: Path,
 ) -> tuple[RegressorConfig, nn.Module]:
-    """It is trusted as far as it helps on the whole, and adds under a hundredth to any set's error."""
+    """It is trusted as far as it helps on the whole, and adds under a hundredth to any error."""
     config = config.model_copy(update={"trust": 1.0})
     # Channels-last, the CPU's backward pass hangs or crashes on so few channels.
     task = Task(
