@@ -49,7 +49,7 @@ def pack(rng: Generator, photos: list[Path]) -> Pixels:
         top, bottom = np.sort(
             rng.choice(np.append([0, _SIDE], rng.integers(0, _SIDE, 3)), 2, replace=False)
         ).tolist()
-        inset = int(rng.choice([0, rng.integers(3, 30)]))
+        inset = int(rng.choice([0, int(rng.integers(3, 30))]))
         if kind == 0:
             face[top:bottom, inset : _SIDE - inset] = picture(rng, photos)[
                 top:bottom, inset : _SIDE - inset
