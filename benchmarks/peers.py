@@ -24,7 +24,8 @@ def yolo() -> Peer | None:
     from ultralytics import YOLO
 
     model = YOLO("yolo11n.yaml")
-    return lambda path: model.predict(str(path), imgsz=1280, verbose=False, half=_DEVICE == "cuda")
+    half = {"half": True} if _DEVICE == "cuda" else {}
+    return lambda path: model.predict(str(path), imgsz=1280, verbose=False, **half)
 
 
 def msrnet() -> Peer:

@@ -17,6 +17,11 @@ WHITE, YELLOW, CYAN, MAGENTA = (255, 255, 255), (255, 214, 0), (0, 220, 255), (2
 _LEAST_SIDE = 480  # a smaller photo is enlarged, or the text would hide it
 
 
+def drawn_size(result: Result, longest: int = PREVIEW_SIDE) -> Size:
+    size = size_within((result.preview.shape[1], result.preview.shape[0]), longest)
+    return size_with_side(size, max(side_of(size), _LEAST_SIDE))
+
+
 class Canvas:
     """Takes the photo's own coordinates, and maps that cover the whole photo."""
 
@@ -28,8 +33,7 @@ class Canvas:
 
     @classmethod
     def of(cls, result: Result, longest: int = PREVIEW_SIDE) -> "Canvas":
-        size = size_within((result.preview.shape[1], result.preview.shape[0]), longest)
-        size = size_with_side(size, max(side_of(size), _LEAST_SIDE))
+        size = drawn_size(result, longest)
         return cls(Image.fromarray(cv2.resize(result.preview, size)), result.image_size)
 
     def heatmap(self, heat: Floats) -> None:

@@ -21,6 +21,12 @@ def infer(network: nn.Module, images: list[Pixels]) -> list[Floats]:
     return _forward(network, images)
 
 
+def keep_memory_warm() -> None:
+    """glibc reuses blocks as large as any that it has seen freed, up to 32 MiB. It hands larger
+    ones back to the kernel, and each pass of a network would fault them in again."""
+    np.empty(33_000_000, np.uint8)
+
+
 class Batcher:
     """Whichever thread gets the device also runs what the others have queued, so none waits for a
     batch to fill."""

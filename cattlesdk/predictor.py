@@ -13,6 +13,7 @@ from torch import nn
 
 from cattlesdk.cards import BUNDLED
 from cattlesdk.errors import CattleError, ModelError
+from cattlesdk.inference import keep_memory_warm
 from cattlesdk.photo import PhotoSource
 from cattlesdk.weights import ConfigT, Model, load_model
 from cattlesdk.workers import in_parallel
@@ -83,6 +84,7 @@ class Predictor(ABC, Generic[ConfigT]):
     def _adopt(self, model: Model[ConfigT], device: str) -> None:
         self._model, self._requested_device = model, device
         self.device = _choose_device(device)
+        keep_memory_warm()
         try:
             with torch.random.fork_rng(devices=[]):  # leave the caller's random numbers alone
                 network = self._build(model.config)

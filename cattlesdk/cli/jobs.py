@@ -32,6 +32,7 @@ class Answer:
 class Task:
     file: Path
     drawing: Path | None
+    settings: str  # a fingerprint of whatever else can change its answer
     # What the table has for this file, model and settings: the latest second, by SHA-256.
     done: dict[str, float]
 

@@ -53,7 +53,7 @@ class Report:
             ):
                 each = None
                 for each in answers:
-                    self._tell(task.file, each)
+                    self._tell(task, each)
                     answered &= isinstance(each, Timeline) or not isinstance(
                         each.outcome, CattleError
                     )
@@ -76,15 +76,11 @@ class Report:
                 done[os.path.abspath(row["source"]), row["settings"]][row["sha256"]] = seconds
         taken = {file.resolve() for file in files}
         for file in files:
+            # The letter keeps a spreadsheet from reading it as a number.
+            settings = "s" + hashlib.sha256(repr(self.settings(file)).encode()).hexdigest()[:10]
             yield Task(
-                file,
-                self._drawing(file, taken),
-                done[os.path.abspath(file), self._fingerprint(file)],
+                file, self._drawing(file, taken), settings, done[os.path.abspath(file), settings]
             )
-
-    def _fingerprint(self, file: Path) -> str:
-        # The letter keeps a spreadsheet from reading it as a number.
-        return "s" + hashlib.sha256(repr(self.settings(file)).encode()).hexdigest()[:10]
 
     def _drawing(self, file: Path, taken: set[Path]) -> Path | None:
         """A path that is neither an input nor another drawing of this run."""
@@ -99,12 +95,12 @@ class Report:
         taken.add(path.resolve())
         return path
 
-    def _tell(self, file: Path, answer: Answer | Timeline) -> None:
-        name = typer.format_filename(file)
+    def _tell(self, task: Task, answer: Answer | Timeline) -> None:
+        name = typer.format_filename(task.file)
         if isinstance(answer, Timeline):
             print(f"{name}: {answer.summary()}", file=sys.stderr if self.as_json else sys.stdout)
             return
-        record: dict[str, Any] = {"source": str(file)}
+        record: dict[str, Any] = {"source": str(task.file)}
         if answer.seconds is not None:
             record |= {"seconds": answer.seconds, "smoothed_count": answer.smoothed_count}
             name += f" at {answer.seconds:.2f} s"
@@ -112,7 +108,7 @@ class Report:
         if self._table:
             taken_at, source = answer.taken
             origin = {"taken_at": taken_at and taken_at.isoformat(), "time_source": source}
-            origin |= {"sha256": answer.sha256, "settings": self._fingerprint(file)}
+            origin |= {"sha256": answer.sha256, "settings": task.settings}
             self._table.add(as_row(record) | origin)
         if self.as_json:
             print(json.dumps(record), flush=True)

@@ -45,10 +45,9 @@ def _close_enough(
         closer, side = look(wanted), wanted
         if reading.animal_share or side <= zoom.usual_side or _shows_specks(closer, zoom):
             reading = closer
-    # What it came closer than usual for, it would lose again from farther away.
-    return reading, max(
-        wanted, reading.side
-    ) if reading.side > _WORTH_ZOOMING * zoom.usual_side else wanted
+    if reading.side > _WORTH_ZOOMING * zoom.usual_side:
+        wanted = max(wanted, reading.side)  # what it came close for, it would lose from afar
+    return reading, wanted
 
 
 def _wanted_side(reading: Reading, side: float, zoom: ZoomConfig, full_side: float) -> float:

@@ -11,7 +11,7 @@ from PIL import Image
 from cattlesdk import CountResult, Zones
 from cattlesdk.arrays import Point
 from cattlesdk.counting.labels import PointLabels
-from cattlesdk.drawing import MAGENTA, Canvas
+from cattlesdk.drawing import MAGENTA, Canvas, drawn_size
 from cattlesdk.geometry import View, as_point, side_of
 
 _FINGER = 0.028  # of the photo's side: a tap this near a dot removes it
@@ -32,11 +32,7 @@ class Corrections:
     def tapped(self, tap: Point, *, corner: bool) -> Self:
         """`tap` is in the drawn picture."""
         herd = self._herd()
-        point = (
-            View.whole(herd.image_size, Canvas.of(herd).image.size)
-            .to_photo(tap)
-            .clip(0, herd.image_size)
-        )
+        point = View.whole(herd.image_size, drawn_size(herd)).to_photo(tap).clip(0, herd.image_size)
         if corner:
             return replace(self, corners=(*self.corners, as_point(point)))
         gaps = np.linalg.norm(herd.points - point, axis=1)

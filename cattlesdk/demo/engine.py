@@ -1,6 +1,7 @@
 """The models behind the page, and the limits on what visitors send them."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,7 @@ class Engine:
             except (CattleError, ValueError) as error:  # returned, to cross that gap whole
                 return error
 
-        self._run = on_gpu(run) if on_gpu else run
+        self._run = on_gpu(run) if on_gpu else _on_own_threads(run)
 
     def count(self, path: str, zones: Zones | None = None) -> CountResult:
         _check_photo(path)
@@ -71,6 +72,14 @@ class Engine:
         if isinstance(outcome := self._run(job, path, options), Exception):
             raise outcome
         return outcome
+
+
+def _on_own_threads(run: Callable[..., Any]) -> Callable[..., Any]:
+    """Each thread that runs a network keeps hundreds of megabytes, and Gradio has forty."""
+    photos, videos = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+    return lambda job, *rest: (
+        (videos if job == "video" else photos).submit(run, job, *rest).result()
+    )
 
 
 def _check_photo(path: str) -> None:

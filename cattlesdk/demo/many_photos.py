@@ -61,19 +61,8 @@ def _count_each(
                 f"That is {len(paths)} photos. For over {MOST_PHOTOS}, use `cattle count`."
             )
     zones = [f"zone:{name}" for name in now.zones.polygons] if now.zones else []
-    columns, rows = (
-        [
-            "source",
-            "count",
-            "count_low",
-            "count_high",
-            *zones,
-            "taken_at",
-            "error",
-            "model_version",
-        ],
-        [],
-    )
+    figures = ["count", "count_low", "count_high", *zones]
+    columns, rows = ["source", *figures, "taken_at", "error", "model_version"], []
     for path in paths or ():
         row: dict[str, Any]
         try:

@@ -36,7 +36,7 @@ class GirthEstimator(Predictor[GirthConfig]):
     def __init__(self, *, device: str = "auto", depth_model: str | None = None) -> None:
         """Load the bundled weights. `depth_model="Intel/dpt-large"` takes depth from MiDaS."""
         super().__init__(device=device)
-        self.__setstate__(depth_model)
+        self._use_depth_model(depth_model)
 
     @classmethod
     def from_pretrained(
@@ -50,7 +50,7 @@ class GirthEstimator(Predictor[GirthConfig]):
     ) -> Self:
         """Load a model from a folder, or from a Hugging Face Hub repo such as "you/girth"."""
         estimator = super().from_pretrained(source, revision=revision, device=device, token=token)
-        estimator.__setstate__(depth_model)
+        estimator._use_depth_model(depth_model)
         return estimator
 
     @property
@@ -147,6 +147,9 @@ class GirthEstimator(Predictor[GirthConfig]):
 
     def __setstate__(self, depth_model: str | None) -> None:
         """MiDaS takes 1.4 GB, so a pickle holds only its name."""
+        self._use_depth_model(depth_model)
+
+    def _use_depth_model(self, depth_model: str | None) -> None:
         if not isinstance(depth_model, str | None):
             raise TypeError(
                 f'depth_model must be a name such as "Intel/dpt-large", not {depth_model!r}.'

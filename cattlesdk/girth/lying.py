@@ -103,32 +103,20 @@ class Tilts:
         with np.errstate(invalid="ignore", divide="ignore"):
             ruling, logs = self._in_centimetres(ruling_for, WIDTH_PER_DEPTH)
             _, wider = self._in_centimetres(ruling_for, WIDTH_PER_DEPTH + _WIDTH_SPREAD)
-        downs, priors = _downs()
-        shapes = _trunks(logs)
-        misfits = [
-            ruling.misfit,
-            np.square(np.log(shapes.length / shapes.depth / _LENGTH_PER_DEPTH) / _LENGTH_SPREAD),
-        ]
-        if self.opinion is not None:
-            misfits.append(np.square((downs[:, :2] - self.opinion) / _OPINION_SPREAD).sum(1))
-        # Student's t, not a Gaussian: any one clue may be badly wrong.
-        weights = math.prod((1 + each / 10) ** -6 for each in misfits) / np.square(ruling.looseness)
-        weights = weights * ruling.chance * priors * np.array(list(self._lenses.values()))[:, None]
+        shapes, downs = _trunks(logs), _downs()[0]
+        weights, misfit = self._belief(ruling, shapes)
         possible = np.isfinite(weights + logs.sum(0) + wider.sum(0))
         if not possible.any():
             raise refusal("view_too_steep", "The ground is seen at too flat an angle.")
-        if np.min(sum(misfits)[possible]) > _WORST_MISFIT and np.any(ruling.misfit):  # type: ignore[index]
+        if misfit[possible].min() > _WORST_MISFIT and np.any(ruling.misfit):
             raise refusal(
                 "reference_not_found",
                 "An object was found, but it doesn't lie flat or has other proportions.",
             )
 
         def mean(values: Floats) -> float:
-            return float(
-                np.average(
-                    np.broadcast_to(values, possible.shape)[possible], weights=weights[possible]
-                )
-            )
+            each = np.broadcast_to(values, possible.shape)[possible]
+            return float(np.average(each, weights=weights[possible]))
 
         sizes = np.log(shapes.size)
         by_tilt = math.sqrt(mean(np.square(sizes - mean(sizes))))
@@ -138,19 +126,26 @@ class Tilts:
         chest, flank, length, height = (math.exp(mean(each)) for each in logs)
         trunk = Trunk(chest, flank, length, None if self.plumb is None else height)
         best = np.unravel_index(np.where(possible, weights, 0).argmax(), weights.shape)
-        camera, tilt = list(self._lenses)[best[-2]], best[-1]
+        camera, down = list(self._lenses)[best[-2]], downs[best[-1]]
         height_cm = float(ruling.height_cm[best])
         middle = (self.outline.keypoints["girth_top"] + self.outline.keypoints["girth_bottom"]) / 2
-        flank_cm = (height_cm - WIDTH_PER_DEPTH * math.exp(logs[0][best])) / float(
-            camera.rays(middle) @ downs[tilt]
-        )
-        return Measurement(
-            trunk,
-            error,
-            True,
-            flank_cm,
-            camera.plane(downs[tilt], height_cm),
-        )
+        to_flank_cm = height_cm - WIDTH_PER_DEPTH * math.exp(logs[0][best])
+        flank_cm = to_flank_cm / float(camera.rays(middle) @ down)
+        return Measurement(trunk, error, True, flank_cm, camera.plane(down, height_cm))
+
+    def _belief(self, ruling: Ruling, shapes: Trunk) -> tuple[Floats, Floats]:
+        """The weight of each tilt and lens, and the sum of its clues' squared errors."""
+        downs, priors = _downs()
+        misfits = [
+            np.asarray(ruling.misfit),
+            np.square(np.log(shapes.length / shapes.depth / _LENGTH_PER_DEPTH) / _LENGTH_SPREAD),
+        ]
+        if self.opinion is not None:
+            misfits.append(np.square((downs[:, :2] - self.opinion) / _OPINION_SPREAD).sum(1))
+        # Student's t, not a Gaussian: any one clue may be badly wrong.
+        weights = math.prod((1 + each / 10) ** -6 for each in misfits) / np.square(ruling.looseness)
+        weights = weights * ruling.chance * priors * np.array(list(self._lenses.values()))[:, None]
+        return weights, np.asarray(sum(misfits))
 
     def _in_centimetres(
         self, ruling_for: Callable[[Floats], Ruling], width_per_depth: float

@@ -42,10 +42,13 @@ class Outline:
         half_pixel = self.view.step / 2
         return as_box([self.contour.min(0) - half_pixel, self.contour.max(0) + half_pixel])
 
-    def holds(self, points: Floats | list[Point]) -> Floats:
+    def holds(self, points: Floats) -> Floats:
         inside = self.view.from_photo(points)
         in_view = ((inside >= 0) & (inside <= self.view.size)).all(-1)
         return np.asarray(in_view & (sample(self.body, inside) > 0.5))
+
+    def covers(self, point: Floats | Point) -> bool:
+        return bool(self.holds(np.array([point])).all())
 
     @property
     def upright(self) -> bool:

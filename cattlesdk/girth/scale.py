@@ -131,7 +131,7 @@ class Scene:
         return measure_standing(self.outline, self._plumb, self.camera, cm_per_pixel, error)
 
     def _placement(self, mark: Mark) -> str:
-        return "flank" if self.outline.holds(mark.centre[None]).all() else "ground"
+        return "flank" if self.outline.covers(mark.centre) else "ground"
 
     @property
     def _chance_of_lying(self) -> float:

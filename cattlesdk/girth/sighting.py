@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache, partial
 
 from torch import nn
 
@@ -70,13 +71,14 @@ def _find_subject(
     animal: Point | None,
 ) -> Subject:
     network = networks.get_submodule
+    markers = cache(partial(find_markers, photo))  # the same for every animal
 
     def marks(outline: Outline) -> list[Mark]:
         match reference:
             case Sticker():
                 return find_stickers(photo, outline)
             case Aruco():
-                return find_markers(photo)
+                return markers()
             case Rectangle() if config.finder:
                 return find_rectangles(
                     network("finder"), config.finder.input_size, photo, outline, reference

@@ -21,7 +21,7 @@ class Subject:
 
     @property
     def carries_mark(self) -> bool:
-        return any(self.outline.holds(mark.centre[None]).all() for mark in self.marks)
+        return any(self.outline.covers(mark.centre) for mark in self.marks)
 
 
 def distinct_cattle(outlines: list[Outline | None]) -> list[Outline]:
@@ -43,7 +43,7 @@ def choose(subjects: list[Subject], pointed: Point | None, by_mark: bool) -> Sub
             "no_cow", "No cow was found at that point." if pointed else "No cow was found."
         )
     if pointed:
-        subjects = [each for each in subjects if each.outline.holds([pointed]).all()] or subjects
+        subjects = [each for each in subjects if each.outline.covers(pointed)] or subjects
     subjects = [each for each in subjects if by_mark and each.carries_mark] or subjects
     if len(subjects) > 1:
         raise refusal(

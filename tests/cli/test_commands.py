@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -54,10 +55,10 @@ def test_json_is_the_sdks_answer_one_object_a_line(counter, paddock_file, tmp_pa
     options = ["--zones", tmp_path / "zones.json", "--csv", tmp_path / "t.csv", "--device", "cpu"]
     done = cattle("count", paddock_file, tmp_path / "missing.jpg", "--json", *options)
     found, missing = map(json.loads, done.stdout.splitlines())
-    assert (
-        found
-        == {"source": str(paddock_file)} | counter.predict(paddock_file, zones=zones).to_dict()
-    )
+    expected = counter.predict(paddock_file, zones=zones).to_dict()
+    # The last digits of a sum depend on how many threads made it.
+    np.testing.assert_allclose(found.pop("points"), expected.pop("points"), atol=0.001)
+    assert found == {"source": str(paddock_file)} | expected
     assert "No such file" in missing["error"] and "count" not in missing
     assert rows(tmp_path / "t.csv")[0]["zone:all"] == "6"
 
