@@ -17,7 +17,9 @@ from cattlesdk.weights import Model
 from train import fetch as sources
 from train import publish as hub
 from train.counting import evaluate as counting
+from train.counting.detr import score_detr
 from train.counting.empty import make_empty
+from train.counting.paper import ablate, learn_a_few
 from train.counting.pasted import make_pasted
 from train.counting.recipe import CounterRecipe, train_counter
 from train.farm.counter import teach_counter
@@ -58,6 +60,12 @@ class Split(StrEnum):
 class Kind(StrEnum):
     COUNT = "count"
     GIRTH = "girth"
+
+
+class Study(StrEnum):
+    DETR = "detr"
+    ABLATIONS = "ablations"
+    MSRNET = "msrnet"
 
 
 @app.command()
@@ -160,6 +168,18 @@ def evaluate(
             path.write_text(
                 with_scores(path.read_text("utf-8"), predictor.model_version, text), "utf-8"
             )
+
+
+@app.command()
+def compare(study: Study, data: Data = Path("data"), runs: Runs = Path("runs")) -> None:
+    """Score DETR, repeat the MSRNet paper's ablations, or let its own model learn a few photos."""
+    studies = {
+        Study.DETR: score_detr(data),
+        Study.ABLATIONS: ablate(CounterRecipe(**_read(_RECIPES / "ablation.toml")), data, runs),
+        Study.MSRNET: learn_a_few(CounterRecipe(**_read(_RECIPES / "msrnet.toml")), data),
+    }
+    for score in studies[study]:
+        print(f"\n{score}", flush=True)
 
 
 @app.command()

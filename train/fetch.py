@@ -37,6 +37,26 @@ SOURCES = [
         },
     ),
     Source(
+        "Ji-Yeon-98/CowDetect",
+        "11b5f3d23f3a93060a47ba2d07e7ea462bcb6f12",
+        "counting/closeups",
+        {
+            f"Data/customData/{theirs}/{kind}/*": f"{ours}/{kind}"
+            for theirs, ours in (("train", "train"), ("valid", "val"))
+            for kind in ("images", "labels")
+        },
+    ),
+    Source(
+        "SargisVardanian/AnimalClassification",
+        "3e618132c52521660b1722482f5cdf095b57118e",
+        "no_cattle/livestock",
+        {
+            f"{theirs}/{animal}/*": ours
+            for theirs, ours in (("train", "train"), ("test", "val"))
+            for animal in ("sheep", "horse")
+        },
+    ),
+    Source(
         "sanderlfc/cattle-count",
         "b907a4a1683e63902d6c57b632d14c7f0b46ca49",
         "counting/drone",

@@ -6,7 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from tqdm import tqdm
 
 from cattlesdk.settings import Settings
 from train.finetuning import make_backbones_trainable, restore_backbones
+from train.optimizers import OptimizerName, make_optimizer
 
 # Told so, accelerate joins the CPU processes that torchrun starts. Left alone, it would not.
 ON_CPU = not torch.cuda.is_available()
@@ -33,6 +34,7 @@ Draw = Callable[[np.random.Generator], Example]
 class Schedule(Settings):
     steps: PositiveInt
     batch_size: PositiveInt  # for each process
+    batches_a_step: PositiveInt = 1  # examples of different sizes need a batch each
     learning_rate: PositiveFloat
     backbone_rate: PositiveFloat = 2.0  # see train.finetuning
     frozen_blocks: int = 2
@@ -40,7 +42,7 @@ class Schedule(Settings):
     save_every: PositiveInt = 250
     workers: int = 0  # processes that draw examples; a GPU wants several
     seed: int = 0
-    plain_adam: bool = False  # the MSRNet paper's: one constant rate, and L2 in place of decay
+    optimizer: OptimizerName = "adamw"
 
 
 @dataclass(frozen=True)
@@ -68,21 +70,17 @@ class _Examples(Dataset[Example]):
 def fit(task: Task, schedule: Schedule, run: Path) -> nn.Module:
     """Train, or carry on from the checkpoint in `run`. Returns the averaged network."""
     accelerator = Accelerator(cpu=ON_CPU)
-    if not schedule.plain_adam:
+    if schedule.optimizer != "paper":
         make_backbones_trainable(task.network, schedule.backbone_rate, schedule.frozen_blocks)
     layout = torch.channels_last if task.channels_last else torch.contiguous_format
     network = task.network.to(accelerator.device, memory_format=layout)  # type: ignore[call-overload]
     average = ModelEmaV3(network, decay=1 - 1 / max(2, schedule.steps / 20))
-    trainable = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    adam = (
-        torch.optim.Adam if schedule.plain_adam else partial(torch.optim.AdamW, betas=(0.9, 0.99))
-    )
-    optimizer = adam(trainable, weight_decay=schedule.weight_decay, fused=True)
+    optimizer = make_optimizer(schedule.optimizer, network, schedule.weight_decay)
     stateful: dict[str, Any] = {"network": network, "average": average, "optimizer": optimizer}
     checkpoint = run / "checkpoint.pt"
     done = _resume(checkpoint, stateful, schedule) if checkpoint.exists() else 0
 
-    per_step = schedule.batch_size * accelerator.num_processes
+    per_step = schedule.batch_size * schedule.batches_a_step * accelerator.num_processes
     examples = Subset(
         _Examples(task.draw_example, schedule.seed),
         range(done * per_step, schedule.steps * per_step),
@@ -90,21 +88,24 @@ def fit(task: Task, schedule: Schedule, run: Path) -> nn.Module:
     loader = DataLoader(examples, schedule.batch_size, num_workers=schedule.workers)
     model, stepper, loader = accelerator.prepare(network, optimizer, loader)
     leader = accelerator.is_main_process
+    batches, steps = iter(loader), range(done + 1, schedule.steps + 1)
     progress = tqdm(
-        loader, run.name, schedule.steps, initial=done, mininterval=5, disable=not leader
+        steps, run.name, schedule.steps, initial=done, mininterval=5, disable=not leader
     )
     history: dict[str, list[float]] = defaultdict(list)
     started = time.monotonic()
-    for step, batch in enumerate(progress, start=done + 1):
-        optimizer.param_groups[0]["lr"] = _learning_rate(step, schedule)
-        losses = task.losses(model(batch["pixels"]), batch)
-        accelerator.backward(sum(losses.values()))
-        accelerator.clip_grad_norm_(trainable, 5.0)
+    for step in progress:
+        for group in optimizer.param_groups:
+            group["lr"] = _learning_rate(step, schedule)
+        for batch in islice(batches, schedule.batches_a_step):
+            losses = task.losses(model(batch["pixels"]), batch)
+            accelerator.backward(sum(losses.values()) / schedule.batches_a_step)
+            for name, loss in losses.items():
+                history[name].append(loss.item())
+        accelerator.clip_grad_norm_(network.parameters(), 5.0)
         stepper.step()
         stepper.zero_grad()
         average.update(network)
-        for name, loss in losses.items():
-            history[name].append(loss.item())
         if leader and (step % schedule.save_every == 0 or step == schedule.steps):
             row = {name: float(np.mean(values)) for name, values in history.items()}
             row |= _validation_losses(task, average.module, accelerator.device, schedule.batch_size)
@@ -117,7 +118,7 @@ def fit(task: Task, schedule: Schedule, run: Path) -> nn.Module:
 
 
 def _learning_rate(step: int, schedule: Schedule) -> float:
-    if schedule.plain_adam:
+    if schedule.optimizer == "paper":
         return schedule.learning_rate
     share = step / (schedule.steps + 1)
     return schedule.learning_rate * min(1, share / 0.03) * (1 + math.cos(math.pi * share)) / 2

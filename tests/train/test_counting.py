@@ -41,10 +41,30 @@ def test_the_papers_loss_terms():
     truth = torch.zeros(1, 8, 8)
     density = truth.clone()
     density[0, 0, 0] = 2
-    batch = {"density": truth, "counted": truth + 1, "log_size": truth}
+    batch = {"density": truth, "counted": truth + 1, "log_size": truth, "owner": truth.long()}
     losses = CountingLoss(consistency=1000, poisson=0, size=0)((density, truth), batch)
     assert losses["euclidean"] == 4
     assert losses["consistency"] == pytest.approx(1000 * 4 * 2 / 64)  # four levels, 64 cells
+
+
+def test_an_animals_own_term_forgives_its_place_but_not_its_sum(photo):
+    herd = Herd(photo, "train", np.array([[200.0, 320], [440, 320]]), np.array([60.0, 60]))
+    maps = targets(herd, np.eye(2, 3), (640, 640))
+    batch = {name: torch.from_numpy(values[None]) for name, values in maps.items()}
+    loss = CountingLoss(consistency=0, poisson=0, size=0, animal=1)
+    shifted, lopsided = batch["density"].roll(1, 1), batch["density"].clone()
+    lopsided[..., :40] *= 1.5
+    lopsided[..., 40:] *= 0.5
+    assert loss((shifted, batch["log_size"]), batch)["animal"] < 0.05
+    assert loss((lopsided, batch["log_size"]), batch)["animal"] == pytest.approx(1, abs=0.02)
+
+
+def test_a_whole_photo_keeps_its_shape_and_its_cattle(counter, paddock_file):
+    herd = Herd(paddock_file, "train", drawn.HERD, np.full(6, 80.0))
+    crops = HerdCrops([([herd], 1)], counter._model.config.zoom, None, variety=0)
+    example = crops(np.random.default_rng(0))
+    assert example["pixels"].shape[1] / example["pixels"].shape[0] == pytest.approx(1.5, rel=0.1)
+    assert example["density"].sum() == pytest.approx(6, abs=0.1)
 
 
 def test_the_bundled_counter_is_the_recipes(counter):
@@ -52,13 +72,14 @@ def test_the_bundled_counter_is_the_recipes(counter):
     assert (config.network, config.zoom, config.haze) == (recipe.network, recipe.zoom, recipe.haze)
 
 
-def test_the_counter_learns_through_the_loop(counter, photo, tmp_path):
+@pytest.mark.parametrize("optimizer", ["adamw", "soap"])
+def test_the_counter_learns_through_the_loop(counter, photo, tmp_path, optimizer):
     recipe = CounterRecipe(**tomllib.loads(RECIPE.read_text()))
     herd = Herd(photo, "train", np.array([[320.0, 320.0]]), np.array([200.0]))
     example = HerdCrops([([herd], 1)], recipe.zoom, 96)(np.random.default_rng(3))
     network = DensityNetwork(recipe.network)
     network.load_state_dict(counter._model.tensors)
-    schedule = Schedule(steps=40, batch_size=1, learning_rate=5e-4)
+    schedule = Schedule(steps=40, batch_size=1, learning_rate=5e-4, optimizer=optimizer)
     trained = fit(
         Task(network, lambda _: example, recipe.loss, lambda _: example), schedule, tmp_path
     )

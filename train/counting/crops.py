@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
+from scipy.spatial import KDTree
 from scipy.special import ndtr
 
 from cattlesdk.arrays import Floats, Size
@@ -18,15 +19,21 @@ from train.loop import Example
 
 # An animal that the crop cuts may have its point outside, unlike one that the photo cuts.
 _IGNORED_CELLS = 2
+_REACH = 4  # in spreads of an animal's density
+_GRID = 64  # of a whole photo's sides: each new shape costs the CPU's kernels a start
 
 
 class HerdCrops:
     """Draws from each set by its share, and within a set favours the photos with more cattle."""
 
     def __init__(
-        self, sets: list[tuple[list[Herd], float]], zoom: ZoomConfig, side: int, variety: float = 1
+        self,
+        sets: list[tuple[list[Herd], float]],
+        zoom: ZoomConfig,
+        side: int | None,
+        variety: float = 1,
     ) -> None:
-        """`variety`, from 0 to 1, scales every augmentation."""
+        """No `side` gives whole photos. `variety`, from 0 to 1, scales every augmentation."""
         self.zoom, self.side, self.variety = zoom, side, variety
         self.herds = [herd for herds, _ in sets for herd in herds]
         chances = []
@@ -37,23 +44,29 @@ class HerdCrops:
 
     def __call__(self, rng: Generator) -> Example:
         herd = self.herds[rng.choice(len(self.herds), p=self.chances)]
-        matrix = self._viewpoint(rng, herd)
-        pixels = cached_photo(herd.path).warp(matrix, (self.side, self.side))
+        matrix, size = self._viewpoint(rng, herd)
+        pixels = cached_photo(herd.path).warp(matrix, size)
         pixels = degrade(rng, recolour(rng, pixels, self.variety))
-        return {"pixels": pixels} | targets(herd, matrix, (self.side, self.side))
+        return {"pixels": pixels} | targets(herd, matrix, size)
 
-    def _viewpoint(self, rng: Generator, herd: Herd) -> Floats:
-        size = np.array(cached_photo(herd.path).size)
-        scale = self._shown_side(rng, herd) / side_of(cached_photo(herd.path).size)
+    def _viewpoint(self, rng: Generator, herd: Herd) -> tuple[Floats, Size]:
+        photo = cached_photo(herd.path)
+        size, shown_side = np.array(photo.size), self._shown_side(rng, herd)
+        scale = shown_side / side_of(photo.size)
+        if self.side is None:
+            whole = size_with_side(photo.size, min(shown_side, 1.3 * self.zoom.usual_side), _GRID)
+            crop = np.array(whole)
+        else:
+            crop = np.array([self.side] * 2)
         if len(herd.points) and rng.random() < 0.6:  # most of a photo is empty, and easy
-            offset = rng.uniform(-0.42, 0.42, 2) * self.side / scale
+            offset = rng.uniform(-0.42, 0.42, 2) * crop / scale
             centre = rng.choice(herd.points) + offset
         else:
             centre = rng.uniform(0, size)
-        reach = np.minimum(self.side / scale, size) / 2
+        reach = np.minimum(crop / scale, size) / 2
         degrees = rng.choice([0, 15, 180], p=[0.45, 0.47, 0.08])
         pose = random_pose(rng, scale, degrees * self.variety**3, stretch=1.2**self.variety)
-        return placed(pose, centre.clip(reach, size - reach), [self.side / 2] * 2)
+        return placed(pose, centre.clip(reach, size - reach), crop / 2), tuple(crop.tolist())
 
     def _shown_side(self, rng: Generator, herd: Herd) -> float:
         """Mostly about what the SDK will choose; sometimes what it sees before it has chosen."""
@@ -120,4 +133,13 @@ def targets(herd: Herd, matrix: Floats, crop: Size) -> dict[str, Floats]:
         counted[cells] *= ~in_photo(centres[cells] + np.multiply(outward, edge * STRIDE))
     maps = {"density": density * in_photo(centres), "log_size": log_size, "counted": counted}
     # Zeroing the far tails keeps subnormal floats, which are slow, out of training.
-    return {name: values.round(7).astype(np.float32) for name, values in maps.items()}
+    rounded = {name: values.round(7).astype(np.float32) for name, values in maps.items()}
+    return rounded | {"owner": _owners(centres, transform(matrix, points), sigmas[:, 0])}
+
+
+def _owners(centres: Floats, points: Floats, sigmas: Floats) -> Floats:
+    """For each cell, the nearest animal's number from 1, or 0 if it is out of that one's reach."""
+    if not len(points):
+        return np.zeros(centres.shape[:2], np.int64)
+    distance, nearest = KDTree(points).query(centres)
+    return np.where(distance < _REACH * sigmas[nearest], nearest + 1, 0)

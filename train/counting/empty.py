@@ -17,6 +17,7 @@ _SAME_CAMERA = 0.8  # correlation of two frames' edges
 _LEAST_FRAMES = 6
 _MOST_PAINTED = 0.02  # of a median: what no frame shows is painted in
 _MOST_CROPS = {"pasture": 250, "drone": 60, "coco": 250}
+_CLEARANCE = 1.7  # in sizes, which point labels give too small for the nearest cattle
 _LEAST_CROP = 260  # pixels, on the shorter side
 
 
@@ -39,7 +40,7 @@ def _free_crop(rng: Generator, herd: Herd) -> Pixels | None:
     for height in min(photo.size) * 0.85 ** np.arange(1, 8):
         half = np.array([min(4 / 3 * height, photo.size[0]), height]) / 2
         centres = rng.uniform(half, photo.size - half + 1e-6, (60, 2))
-        near = np.abs(centres[:, None] - herd.points) < half + herd.sizes[:, None]
+        near = np.abs(centres[:, None] - herd.points) < half + _CLEARANCE * herd.sizes[:, None]
         free = centres[~near.all(-1).any(-1)]
         if len(free) and height >= _LEAST_CROP:
             size = size_within((round(2 * half[0]), round(height)), 1024)

@@ -14,11 +14,11 @@ from cattlesdk import CattleCounter, CountResult
 from cattlesdk.arrays import Floats
 from cattlesdk.photo import PhotoSource
 from train.counting.sets import Herd, read_herds
-from train.scores import Score
+from train.scores import Score, held
 from train.split import Part
 
 WITH_CATTLE = ("pasture", "drone", "coco")
-WITHOUT_CATTLE = ("empty", "everyday", "horses", "sheep")
+WITHOUT_CATTLE = ("empty", "everyday", "horses", "sheep", "livestock")
 _MOSAIC_PART = (1280, 960)
 
 
@@ -34,12 +34,23 @@ def counts_and_truths(
     return counts, np.array([len(herd.points) for herd in herds])
 
 
+def errors(counts: Floats, truths: Floats) -> dict[str, float]:
+    gaps = counts - truths
+    return {"MAE": np.abs(gaps).mean(), "RMSE": np.sqrt(np.square(gaps).mean())}
+
+
+def point_f1(herds: list[Herd], results: list[CountResult | None]) -> float:
+    pairs = zip(results, herds, strict=True)
+    matches = sum(matched(result.points, herd) for result, herd in pairs if result)
+    return float(2 * matches / np.sum(counts_and_truths(herds, results)))
+
+
 def score_counter(counter: CattleCounter, data: Path, part: Part) -> Iterator[Score]:
     """Only the pasture set has a test part, so the test scores include those on validation."""
     if part == "test":
         yield from _score_sets(counter, data, "test", ["pasture"])
         yield _mosaics(counter, read_herds(data, "pasture", "test"))
-    yield from _score_sets(counter, data, "validation", [*WITH_CATTLE, *WITHOUT_CATTLE])
+    yield from _score_sets(counter, data, "validation", [*WITH_CATTLE, "closeups", *WITHOUT_CATTLE])
     yield _changed(
         counter,
         [herd for name in WITH_CATTLE[:2] for herd in read_herds(data, name, "validation")[::2]],
@@ -60,15 +71,12 @@ def _score_sets(
                 [bool(each and not each.count) for each in results]
             )
         else:
-            pairs = [(result, herd) for result, herd in zip(results, herds, strict=True) if result]
-            matches = sum(matched(result.points, herd) for result, herd in pairs)
             low, high = np.array([each.count_interval if each else (0, 0) for each in results]).T
             figures |= {
                 "mean count": truths.mean(),
-                "MAE": np.abs(counts - truths).mean(),
-                "RMSE": np.sqrt(np.square(counts - truths).mean()),
-                "point F1": 2 * matches / (counts.sum() + truths.sum()),
-                "in interval, %": 100 * np.mean((low <= truths) & (truths <= high)),
+                **errors(counts, truths),
+                "point F1": point_f1(herds, results),
+                "in interval, %": held(low, high, truths),
                 "interval width": np.mean(high - low),
             }
         yield Score(f"{name}, {part}", len(herds), figures)

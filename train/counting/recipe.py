@@ -22,9 +22,10 @@ from train.split import Part
 
 class Stage(Settings):
     schedule: Schedule
-    crop_side: int = 320
+    crop_side: int | None = None  # None: whole photos, so one in a batch
     variety: float = 1  # of the augmentation, from 0 to 1
     shares: dict[str, float]  # of the examples, by dataset
+    loss: CountingLoss | None = None  # in place of the recipe's
 
 
 class CounterRecipe(Settings):
@@ -51,7 +52,7 @@ def train_counter(recipe: CounterRecipe, data: Path, runs: Path) -> Model[Counte
     for run, stage in recipe.stages.items():
         if not (train := crops(stage, "train")):
             raise ValueError(f"{data} has none of the sets {', '.join(stage.shares)}.")
-        task = Task(network, train, recipe.loss, crops(stage, "validation"))
+        task = Task(network, train, stage.loss or recipe.loss, crops(stage, "validation"))
         network = fit(task, stage.schedule, runs / run)
     config = CounterConfig(
         network=recipe.network, zoom=recipe.zoom, haze=recipe.haze, interval_width=0

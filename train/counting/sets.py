@@ -15,7 +15,8 @@ from train.split import Part, part_of
 
 # ImageNet's ox, water buffalo, bison, oxcart and plough: photos that show cattle or their kin.
 _BOVINE_CLASSES = {"n02403003", "n02408429", "n02410509", "n03868242", "n03967562"}
-_COCO_MOST_BOXES = 12  # past this, COCO labels a crowd and not each animal
+_MOST_BOXES = {"coco": 12, "closeups": 4}  # past this, not every animal is labelled
+_PARTS: dict[str, Part] = {"train": "train", "val": "validation"}  # of sets that come split
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,11 @@ def _boxed(path: Path, part: Part) -> Herd:
     return Herd(path, part, boxes.mean(1), np.sqrt(np.diff(boxes, axis=1).prod(-1)).ravel())
 
 
-def _coco(data: Path) -> Iterator[Herd]:
-    parts: dict[str, Part] = {"train": "train", "val": "validation"}
-    for folder, part in parts.items():
-        herds = (
-            _boxed(path, part) for path in files_in(data / "counting/coco" / folder / "images")
-        )
-        yield from (herd for herd in herds if len(herd.points) <= _COCO_MOST_BOXES)
+def _uncrowded(name: str, data: Path) -> Iterator[Herd]:
+    for folder, part in _PARTS.items():
+        paths = files_in(data / "counting" / name / folder / "images")
+        herds = (_boxed(path, part) for path in paths)
+        yield from (herd for herd in herds if len(herd.points) <= _MOST_BOXES[name])
 
 
 def _yolo(name: str, data: Path) -> Iterator[Herd]:
@@ -76,6 +75,13 @@ def _no_cattle(name: str, data: Path) -> Iterator[Herd]:
         key = path.stem.split("_")[0] if name == "everyday" else path.stem
         if key not in _BOVINE_CLASSES:
             yield Herd(path, part_of(name, key), np.empty((0, 2)), np.empty(0))
+
+
+def _livestock(data: Path) -> Iterator[Herd]:
+    """Sheep and horses, of many more farms than the other two sets."""
+    for folder, part in _PARTS.items():
+        for path in files_in(data / "no_cattle/livestock" / folder):
+            yield Herd(path, part, np.empty((0, 2)), np.empty(0))
 
 
 def _made(folder: str, data: Path) -> Iterator[Herd]:
@@ -94,7 +100,8 @@ def _missing(folder: Path) -> bool:
 
 READERS: dict[str, Callable[[Path], Iterator[Herd]]] = {
     "pasture": _pasture,
-    "coco": _coco,
+    **{name: partial(_uncrowded, name) for name in _MOST_BOXES},
+    "livestock": _livestock,
     **{f"shanghai_{half}": partial(_shanghai, half) for half in "ab"},
     **{name: partial(_yolo, name) for name in ("drone", "chute", "overhead")},
     **{name: partial(_made, f"made/{name}") for name in ("empty", "pasted")},

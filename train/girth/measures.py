@@ -16,11 +16,10 @@ from cattlesdk.predictor import attempt
 from cattlesdk.references import Reference
 from cattlesdk.workers import in_parallel
 from train.girth.animals import Animal
+from train.scores import held
 
 _BOUNDARY = 0.02  # of the photo's diagonal, as in Cheng et al. 2021
-_KEYPOINT_SPREAD = (
-    0.1  # of the root of the mask's area; COCO's hips and shoulders have 0.16 to 0.21
-)
+_KEYPOINT_SPREAD = 0.1  # of the root of the mask's area; COCO's hips and shoulders: 0.16 to 0.21
 
 
 def measure_all(
@@ -55,7 +54,7 @@ def girth_figures(results: Sequence[Body | None], truths: Sequence[float]) -> di
         "girth error, %": error(girth, tape),
         "within 10%, %": 100 * np.mean(np.abs(girth / tape - 1) < 0.1),
         "R²": 1 - np.square(girth - tape).mean() / tape.var(),
-        "girth in interval, %": 100 * np.mean((low <= tape) & (tape <= high)),
+        "girth in interval, %": held(low, high, tape),
         "interval half-width, %": 50 * np.mean((high - low) / tape),
     }
 
@@ -67,8 +66,10 @@ def weight_figures(results: Sequence[Body | None], truths: Sequence[float]) -> d
         if each
     ]
     weight, low, high, scale = np.reshape(rows, (-1, 4)).T
-    held = (low <= scale) & (scale <= high)
-    return {"weight error, %": error(weight, scale), "weight in interval, %": 100 * held.mean()}
+    return {
+        "weight error, %": error(weight, scale),
+        "weight in interval, %": held(low, high, scale),
+    }
 
 
 def outline_figures(
