@@ -1,5 +1,6 @@
 """Marks on a result's preview. Pictures start from bare pixels, so they carry no GPS position."""
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -20,6 +21,16 @@ _LEAST_SIDE = 480  # a smaller photo is enlarged, or the text would hide it
 def drawn_size(result: Result, longest: int = PREVIEW_SIDE) -> Size:
     size = size_within((result.preview.shape[1], result.preview.shape[0]), longest)
     return size_with_side(size, max(side_of(size), _LEAST_SIDE))
+
+
+def side_by_side(pictures: dict[str, Image.Image], columns: int = 3) -> Image.Image:
+    """Pictures of one size, each under its name."""
+    width, height = next(iter(pictures.values())).size
+    sheet = Image.new("RGB", (columns * width, math.ceil(len(pictures) / columns) * height))
+    for number, (name, picture) in enumerate(pictures.items()):
+        Canvas(picture, picture.size).caption(name)
+        sheet.paste(picture, (number % columns * width, number // columns * height))
+    return sheet
 
 
 class Canvas:

@@ -1,9 +1,11 @@
 """The commands. Each imports what it needs when it runs, so that `--help` is instant."""
 
+import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
@@ -55,6 +57,7 @@ def count(
     device: Device = "auto",
 ) -> None:
     """Count the cattle in photos, folders and videos."""
+    _import_networks()
     from cattlesdk.cli.jobs import Answer, Task, answer_photo, answer_video
     from cattlesdk.cli.report import Report
     from cattlesdk.rows import COUNT_COLUMNS
@@ -119,6 +122,7 @@ def girth(
     device: Device = "auto",
 ) -> None:
     """Measure the girth and weight of an animal that lies on its side, or stands side on."""
+    _import_networks()
     from cattlesdk.cli.jobs import answer_photo
     from cattlesdk.cli.report import Report
     from cattlesdk.rows import GIRTH_COLUMNS
@@ -167,6 +171,16 @@ def demo(
         serve(
             port, lan=lan, examples=examples, counter_model=counter_model, girth_model=girth_model
         )
+
+
+def _import_networks() -> None:
+    """The collector would spend two seconds on torch's objects, as they load and at the exit."""
+    gc.disable()
+    try:
+        import_module("cattlesdk.networks.backbone")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from PIL import Image
-
-from cattlesdk import GirthResult, references
+from cattlesdk import references
 from cattlesdk.arrays import Point
 from cattlesdk.references import Findable, Rectangle, TwoPoints
 
@@ -28,7 +26,6 @@ SIZES = {
     "withers": "The animal's height at the withers, in cm",
     "points": "The distance between the two points, in cm",
 }
-_STAGE_SIDE = 720
 
 
 @dataclass(frozen=True)
@@ -60,8 +57,3 @@ def options(kind: str, place: str, size_cm: float | None, breed: str, taps: Taps
         "breed": None if breed == "unknown" else breed,
         "animal": taps.animal,
     }
-
-
-def stages(cow: GirthResult) -> list[tuple[Image.Image, str]]:
-    """Small, as a phone must fetch them all."""
-    return [(picture, name) for name, picture in cow.draw_stages(longest=_STAGE_SIDE).items()]

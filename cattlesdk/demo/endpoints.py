@@ -7,7 +7,8 @@ from PIL import Image
 
 from cattlesdk.demo import choices
 from cattlesdk.demo.engine import Engine
-from cattlesdk.demo.parts import PHOTO_LANE, explained, photo_input, picture_output
+from cattlesdk.demo.parts import PHOTO_LANE, STAGE_SIDE, explained, photo_input, picture_output
+from cattlesdk.drawing import side_by_side
 
 
 def build(engine: Engine) -> None:
@@ -30,7 +31,9 @@ def build(engine: Engine) -> None:
                     reference or "", "ground", size_cm, breed, _taps(taps, reference)
                 ),
             )
-        return cow.summary(), [(cow.draw(), "Result"), *choices.stages(cow)], cow.to_dict()
+        # One picture of all the stages, as the client spends 30 ms on each file that it fetches.
+        stages = side_by_side(cow.draw_stages(longest=STAGE_SIDE))
+        return cow.summary(), [(cow.draw(), "Result"), (stages, "Stages")], cow.to_dict()
 
     with gr.Column(visible=False):
         photo, text, details = photo_input("photo"), gr.Textbox(), gr.JSON()

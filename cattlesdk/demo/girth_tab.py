@@ -16,6 +16,7 @@ from cattlesdk.demo.parts import (
     KEPT_SECONDS,
     PHOTO_LANE,
     PRIVATE,
+    STAGE_SIDE,
     explained,
     figure,
     notice,
@@ -105,7 +106,7 @@ def build(engine: Engine, examples: list[Example]) -> None:
             ),
             result: gr.Column(visible=True),
             picture: cow.draw(),
-            gallery: choices.stages(cow),
+            gallery: [(each, name) for name, each in cow.draw_stages(longest=STAGE_SIDE).items()],
         }
 
     def make_record(

@@ -13,6 +13,7 @@ from gradio.utils import get_upload_folder
 from cattlesdk import CattleError
 
 KEPT_SECONDS = 1800
+STAGE_SIDE = 720  # small, as a phone must fetch every stage's picture
 # One photo and one large job at a time, so that a video doesn't hold up every photo.
 PHOTO_LANE: dict[str, Any] = {"concurrency_id": "photo", "concurrency_limit": 1}
 LARGE_LANE: dict[str, Any] = {"concurrency_id": "large", "concurrency_limit": 1}

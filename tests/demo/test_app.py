@@ -48,14 +48,7 @@ def test_girth_gives_the_sdks_answer(connect, estimator, cow_file, kind, size, t
     )
     expected = estimator.predict(cow_file, reference=references.parse(same))
     assert details["girth_cm"] == pytest.approx(expected.girth_cm, rel=0.01)
-    assert [each["caption"] for each in gallery] == [
-        "Result",
-        "Detection",
-        "Mask",
-        "Keypoints",
-        "Depth",
-        "Attention",
-    ]
+    assert [each["caption"] for each in gallery] == ["Result", "Stages"]
 
 
 def test_a_refusal_says_why_and_shows_no_path(connect, cow_file, tmp_path):

@@ -50,7 +50,6 @@ class LyingCow:
     animal: Animal
     path: Path
     reference: Reference
-    reference_outline: Floats
     size_cm: float
     girth_cm: float | None
     down: Floats
@@ -110,7 +109,6 @@ def render_set(data: Path, labels: Path, part: Part, count: int) -> None:
         np.save(path.with_suffix(".npy"), scene.nearness.astype(np.float32))
         truth = {
             "reference": str(laid),
-            "reference_outline": scene.outlines[0].round(2).tolist(),
             "size_cm": posed.size_cm,
             "girth_cm": posed.girth_cm,
             "down": scene.down.tolist(),
@@ -132,7 +130,6 @@ def read_lying(labels: Path, part: Part) -> list[LyingCow]:
                 Animal("lying", path.with_suffix(".png"), photo, Posture.SIDE_ON, keypoints),
                 photo,
                 references.parse(truth["reference"]),
-                np.array(truth["reference_outline"]),
                 truth["size_cm"],
                 truth["girth_cm"],
                 np.array(truth["down"]),
