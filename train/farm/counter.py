@@ -32,7 +32,7 @@ from train.scores import Score, as_markdown
 _LEAST_PHOTOS = 8
 _ASIDE = 0.25
 _CROP_SIDE, _VARIETY = 384, 0.4
-_LOSS = CountingLoss(consistency=1000, poisson=2, size=1)
+_LOSS = CountingLoss(consistency=1000, poisson=2, size=1, animal=1)
 _ROUNDS = 3  # with counts only: each round places the points anew, with the last one's network
 
 
@@ -96,6 +96,7 @@ def _taught(counter: CattleCounter, seen: list[Labelled], steps: int) -> CattleC
             steps=math.ceil(steps / rounds),
             batch_size=4,
             learning_rate=4e-4,
+            optimizer="soap",
             save_every=steps,
             seed=seed,
         )

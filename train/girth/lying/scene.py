@@ -37,7 +37,6 @@ class Rendered:
     nearness: Floats  # 1 / depth, at an eighth of the size
     keypoints: Floats
     down: Floats  # the unit vector into the ground, along the camera's axes
-    outlines: list[Floats]  # of each reference's upper face
 
 
 class Renderer:
@@ -54,18 +53,13 @@ class Renderer:
         camera, focal_35mm, places = _framed(rng, carcass, longest)
         pixels = self._ground(rng, camera, light, places)
         carcass.draw_shadow(pixels, camera, light)
-        outlines = {}
-        for index, (reference, place) in enumerate(zip(laid, places, strict=False)):
+        for reference, place in zip(laid, places, strict=False):
             if not _on_flank(reference):
-                outlines[index] = self._lay(
-                    own, pixels, camera, light, reference, Spot.draw(own, place)
-                )
+                self._lay(own, pixels, camera, light, reference, Spot.draw(own, place))
         cow, nearness = carcass.draw(pixels, camera, light)
-        for index, reference in enumerate(laid):
+        for reference in laid:
             if _on_flank(reference):
-                outlines[index] = self._lay(
-                    own, pixels, camera, light, reference, _flank_spot(own, carcass)
-                )
+                self._lay(own, pixels, camera, light, reference, _flank_spot(own, carcass))
 
         eighth = camera.size[0] // 8, camera.size[1] // 8
         ground = ground_nearness(camera, 8 * cell_centres(*eighth)).clip(min=0)
@@ -79,7 +73,6 @@ class Renderer:
             near + (1 - covered) * ground,
             np.array([keypoints[name] for name in KEYPOINTS]),
             camera.down,
-            [outlines[index] for index in range(len(laid))],
         )
 
     def _ground(self, rng: Generator, camera: Pinhole, light: Light, places: Floats) -> Pixels:
@@ -111,7 +104,7 @@ class Renderer:
         light: Light,
         reference: Laid,
         spot: Spot,
-    ) -> Floats:
+    ) -> None:
         match reference:
             case Rectangle():
                 sizes = reference.width_cm, reference.height_cm, reference.thickness_cm
@@ -125,7 +118,7 @@ class Renderer:
             case Sticker():
                 face, side = prints.plain(rng.choice(STICKER_COLOURS)), reference.diameter_cm
                 prop = Prop(props.ROUND, np.array([side, side, 0]), face, face)
-        return np.asarray(props.draw_prop(rng, pixels, camera, light, prop, spot)[0])
+        props.draw_prop(rng, pixels, camera, light, prop, spot)
 
 
 def _on_flank(reference: Laid) -> bool:
