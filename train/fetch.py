@@ -26,25 +26,18 @@ SOURCES = [
             for kind in ("images", "ground_truth")
         },
     ),
-    Source(
-        "Ji-Yeon-98/CowDetect",
-        "11b5f3d23f3a93060a47ba2d07e7ea462bcb6f12",
-        "counting/coco",
-        {
-            f"Data/cocoCow/{theirs}/{kind}/*": f"{ours}/{kind}"
-            for theirs, ours in (("train", "train"), ("valid", "val"))
-            for kind in ("images", "labels")
-        },
-    ),
-    Source(
-        "Ji-Yeon-98/CowDetect",
-        "11b5f3d23f3a93060a47ba2d07e7ea462bcb6f12",
-        "counting/closeups",
-        {
-            f"Data/customData/{theirs}/{kind}/*": f"{ours}/{kind}"
-            for theirs, ours in (("train", "train"), ("valid", "val"))
-            for kind in ("images", "labels")
-        },
+    *(
+        Source(
+            "Ji-Yeon-98/CowDetect",
+            "11b5f3d23f3a93060a47ba2d07e7ea462bcb6f12",
+            f"counting/{name}",
+            {
+                f"Data/{folder}/{theirs}/{kind}/*": f"{ours}/{kind}"
+                for theirs, ours in (("train", "train"), ("valid", "val"))
+                for kind in ("images", "labels")
+            },
+        )
+        for name, folder in (("coco", "cocoCow"), ("closeups", "customData"))
     ),
     Source(
         "SargisVardanian/AnimalClassification",

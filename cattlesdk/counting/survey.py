@@ -18,8 +18,9 @@ _CLEAR_PEAK = 0.4
 _SEARCH_STEP = 3  # cattle too small to see at one step are not yet too large at the next
 _SMALLEST_SHARE, _FEWEST_SMALL = 0.1, 4  # of the herd, and in animals, that may ask for a zoom
 # Of the least size that the zoom aims at. In a crowd, the network overrates the smallest.
-_HARD_TO_SEE = {False: 0.75, True: 1.1}
-_CROWD, _THRONG, _CLOSER = 70, 200, 1.75
+_HARD_TO_SEE, _SMALL_IN_MOSAIC = {False: 0.75, True: 1.1}, 1.5
+_CROWD, _THRONG = 70, 100
+_CLOSER, _A_LITTLE_CLOSER = 1.75, 1.4
 
 
 def survey(network: nn.Module, photo: Photo, zoom: ZoomConfig | None, haze: float) -> Reading:
@@ -33,7 +34,9 @@ def survey(network: nn.Module, photo: Photo, zoom: ZoomConfig | None, haze: floa
     reading, wanted = _close_enough(look, zoom, side_of(photo.size))
     if reading.animal_share is None:
         return reading
-    return _mean(reading, look(wanted * _SECOND_ZOOM, mirrored=True))
+    second = look(wanted * _SECOND_ZOOM, mirrored=True)
+    # What only one of them takes for cattle is more often something else.
+    return second if second.animal_share is None else _mean(reading, second)
 
 
 def _close_enough(
@@ -43,7 +46,7 @@ def _close_enough(
     reading, side = look(zoom.least_side), float(zoom.least_side)
     while (wanted := _wanted_side(reading, side, zoom, full_side)) >= side * _WORTH_ZOOMING:
         closer, side = look(wanted), wanted
-        if reading.animal_share or side <= zoom.usual_side or _shows_specks(closer, zoom):
+        if reading.animal_share or _convincing(closer, side, zoom):
             reading = closer
     if reading.side > _WORTH_ZOOMING * zoom.usual_side:
         wanted = max(wanted, reading.side)  # what it came close for, it would lose from afar
@@ -59,20 +62,15 @@ def _wanted_side(reading: Reading, side: float, zoom: ZoomConfig, full_side: flo
     if side == zoom.least_side or count < 2 * _FEWEST_SMALL:
         return typical
     share = max(_SMALLEST_SHARE, _FEWEST_SMALL / count)
-    small = np.exp(
-        np.quantile(
-            reading.log_size[reading.density > 0],
-            share,
-            weights=reading.density[reading.density > 0],
-            method="inverted_cdf",
-        )
-    )
-    hard_to_see = _HARD_TO_SEE[bool(count >= _CROWD)]
-    if count >= _THRONG and full_side >= _SEARCH_STEP * side:  # most of its pixels are yet unseen
-        hard_to_see = 2
-    if small >= hard_to_see * zoom.least_animal:
-        return typical
-    return max(typical, min(side * _CLOSER, full_side))
+    seen = reading.density > 0
+    sizes, weights = np.exp(reading.log_size[seen]), reading.density[seen]
+    small = np.quantile(sizes, share, weights=weights, method="inverted_cdf") / zoom.least_animal
+    if small < _HARD_TO_SEE[bool(count >= _CROWD)]:
+        return max(typical, min(side * _CLOSER, full_side))
+    mosaic = count >= _THRONG and full_side >= _SEARCH_STEP * zoom.usual_side
+    if mosaic and small < _SMALL_IN_MOSAIC:
+        return max(typical, min(side * _A_LITTLE_CLOSER, full_side))
+    return typical
 
 
 def _mean(first: Reading, second: Reading) -> Reading:
@@ -82,12 +80,14 @@ def _mean(first: Reading, second: Reading) -> Reading:
     return replace(first, density=(first.density + density) / 2)
 
 
-def _shows_specks(reading: Reading, zoom: ZoomConfig) -> bool:
-    """A search of many pixels always finds something. It must be clear, and too small to have
-    been seen a step earlier."""
+def _convincing(reading: Reading, side: float, zoom: ZoomConfig) -> bool:
+    """A search of many pixels always finds something. What the last look missed must be clear, and
+    past the usual side also too small to have been seen a step earlier."""
+    clear = reading.strength.max() > _CLEAR_PEAK
+    if side <= zoom.usual_side:
+        return bool(clear or reading.density.sum() >= 2)
     share = reading.animal_share
-    small = share is not None and share * reading.side < _SEARCH_STEP * zoom.least_animal
-    return small and reading.strength.max() > _CLEAR_PEAK
+    return clear and share is not None and share * reading.side < _SEARCH_STEP * zoom.least_animal
 
 
 def _without_haze(reading: Reading, haze: float) -> Reading:
