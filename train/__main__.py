@@ -98,7 +98,7 @@ def compose(data: Data = Path("data"), runs: Runs = Path("runs")) -> None:
 def count(
     out: Out = Path("runs/models/counter"),
     start: Start = None,
-    steps: Steps = 400,
+    steps: Steps = 300,
     recipe: Recipe = _RECIPES / "counter.toml",
     data: Data = Path("data"),
     runs: Runs = Path("runs"),

@@ -1,8 +1,10 @@
 """From a recipe file to a counter."""
 
 from pathlib import Path
+from typing import Self
 
 import torch
+from pydantic import model_validator
 from torch import nn
 
 from cattlesdk import CattleCounter
@@ -26,6 +28,12 @@ class Stage(Settings):
     variety: float = 1  # of the augmentation, from 0 to 1
     shares: dict[str, float]  # of the examples, by dataset
     loss: CountingLoss | None = None  # in place of the recipe's
+
+    @model_validator(mode="after")
+    def _sizes_can_be_batched(self) -> Self:
+        if self.crop_side is None and self.schedule.batch_size > 1:
+            raise ValueError("Set crop_side, or for whole photos batch_size = 1 and batches_a_step")
+        return self
 
 
 class CounterRecipe(Settings):
