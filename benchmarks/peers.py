@@ -1,5 +1,6 @@
 """What cattlesdk is timed against. Each goes from a file on disk to its answer."""
 
+import os
 import tomllib
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -21,9 +22,14 @@ def yolo() -> Peer | None:
     """Built from its YAML, so it is untrained, and good for timing only."""
     if not find_spec("ultralytics"):
         return None
+    # Ultralytics leaves this process, and the commands that it starts, a core short.
+    cores = torch.get_num_threads()
+    os.environ.setdefault("OMP_NUM_THREADS", str(cores))
     from ultralytics import YOLO
 
     model = YOLO("yolo11n.yaml")
+    model.predict(Image.new("RGB", (64, 64)), verbose=False)
+    torch.set_num_threads(cores)
     half = {"half": True} if _DEVICE == "cuda" else {}
     return lambda path: model.predict(str(path), imgsz=1280, verbose=False, **half)
 
