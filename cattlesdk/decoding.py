@@ -74,12 +74,15 @@ def to_rgb(image: Image.Image) -> Pixels:
     pixels = np.empty((image.height, image.width, 3), np.uint8)
     rows = max(1, _STRIP_PIXELS // image.width)  # whole, a mosaic would be copied three times over
     for top in range(0, image.height, rows):
-        strip = image.crop((0, top, image.width, min(top + rows, image.height)))
+        box = (0, top, image.width, min(top + rows, image.height))
+        strip = image.crop(box) if rows < image.height else image
         if strip.has_transparency_data:  # what nobody can see is not counted
             rgba = np.asarray(strip.convert("RGBA"))
             pixels[top : top + rows] = rgba[..., :3] * (rgba[..., 3:] > 0)
         else:
-            pixels[top : top + rows] = np.asarray(strip.convert("RGB"))
+            pixels[top : top + rows] = np.asarray(
+                strip if strip.mode == "RGB" else strip.convert("RGB")
+            )
     return pixels
 
 

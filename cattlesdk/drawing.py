@@ -28,8 +28,9 @@ def side_by_side(pictures: dict[str, Image.Image], columns: int = 3) -> Image.Im
     width, height = next(iter(pictures.values())).size
     sheet = Image.new("RGB", (columns * width, math.ceil(len(pictures) / columns) * height))
     for number, (name, picture) in enumerate(pictures.items()):
-        Canvas(picture, picture.size).caption(name)
-        sheet.paste(picture, (number % columns * width, number // columns * height))
+        canvas = Canvas(picture.copy(), picture.size)
+        canvas.caption(name)
+        sheet.paste(canvas.image, (number % columns * width, number // columns * height))
     return sheet
 
 

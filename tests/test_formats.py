@@ -21,6 +21,9 @@ def test_a_counter_opens(counter, paddock, tmp_path):
         folder_of_format_1("counter", counter._model.tensors, tmp_path)
     )
     assert old.predict(paddock).count == 6
+    before = (tmp_path / "config.json").read_text()
+    old.save_pretrained(tmp_path)
+    assert (tmp_path / "config.json").read_text() == before
 
 
 def test_a_girth_model_opens_without_the_later_stages(estimator, cow, tmp_path):

@@ -1,7 +1,8 @@
 """Looks at a photo from afar, then as closely as its cattle need."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -13,7 +14,7 @@ from cattlesdk.geometry import side_of
 from cattlesdk.photo import Photo
 
 _WORTH_ZOOMING = 1.2
-_SECOND_ZOOM = 1.08  # a second opinion, mirrored and a little closer, errs in other places
+_MARGIN = 1.04  # shown cattle a little larger than it learned them, the network misses fewer
 _CLEAR_PEAK = 0.4
 _SEARCH_STEP = 3  # cattle too small to see at one step are not yet too large at the next
 _SMALLEST_SHARE, _FEWEST_SMALL = 0.1, 4  # of the herd, and in animals, that may ask for a zoom
@@ -25,41 +26,54 @@ _CLOSER, _A_LITTLE_CLOSER = 1.75, 1.4
 
 def survey(network: nn.Module, photo: Photo, zoom: ZoomConfig | None, haze: float) -> Reading:
     """With no `zoom` it looks once, at the photo's own size, as the paper does."""
+    full_side = side_of(photo.size)
 
-    def look(side: float, mirrored: bool = False) -> Reading:
-        return _without_haze(read_tiles(network, photo, side, mirrored=mirrored), haze)
+    def look(side: float, twice: bool = False) -> Reading:
+        readings = read_tiles(network, photo, side, and_mirrored=twice)
+        return _agreed([_without_haze(each, haze) for each in readings])
 
     if zoom is None:
-        return look(min(side_of(photo.size), LARGEST_UNZOOMED))
-    reading, wanted = _close_enough(look, zoom, side_of(photo.size))
-    if reading.animal_share is None:
-        return reading
-    second = look(wanted * _SECOND_ZOOM, mirrored=True)
-    # What only one of them takes for cattle is more often something else.
-    return second if second.animal_share is None else _mean(reading, second)
+        return look(min(full_side, LARGEST_UNZOOMED))
+    for side in _search_sides(zoom, full_side):
+        reading = look(side)
+        if reading.animal_share is not None:
+            if side > zoom.least_side and not _convincing(reading, side, zoom):
+                continue
+            # Never the glance again: at another size, what only resembles a cow often fades.
+            wanted = max(zoom.side_for(reading.animal_share, full_side), 1.06 * zoom.least_side)
+            if side > zoom.usual_side:  # what it came close for, it would lose from afar
+                wanted = max(wanted, side)
+            reading = _close_enough(partial(look, twice=True), wanted, zoom, full_side)
+            if reading.animal_share is not None:
+                return reading
+        empty = reading
+    return empty
+
+
+def _search_sides(zoom: ZoomConfig, full_side: float) -> Iterator[float]:
+    """A glance finds most herds. Where it doesn't, a large photo may hold specks."""
+    side, closer = 0.0, float(zoom.least_side)
+    while closer >= side * _WORTH_ZOOMING:
+        yield (side := closer)
+        closer = zoom.usual_side if side < zoom.usual_side else min(side * _SEARCH_STEP, full_side)
 
 
 def _close_enough(
-    look: Callable[[float], Reading], zoom: ZoomConfig, full_side: float
-) -> tuple[Reading, float]:
-    """The best reading, and the side that its cattle ask for."""
-    reading, side = look(zoom.least_side), float(zoom.least_side)
+    look: Callable[[float], Reading], side: float, zoom: ZoomConfig, full_side: float
+) -> Reading:
+    reading = look(side * _MARGIN)
     while (wanted := _wanted_side(reading, side, zoom, full_side)) >= side * _WORTH_ZOOMING:
-        closer, side = look(wanted), wanted
-        if reading.animal_share or _convincing(closer, side, zoom):
-            reading = closer
-    if reading.side > _WORTH_ZOOMING * zoom.usual_side:
-        wanted = max(wanted, reading.side)  # what it came close for, it would lose from afar
-    return reading, wanted
+        reading, side = look(wanted * _MARGIN), wanted
+    return reading
 
 
 def _wanted_side(reading: Reading, side: float, zoom: ZoomConfig, full_side: float) -> float:
-    if reading.animal_share is None:  # nothing so far, but a large photo may hold specks
-        return zoom.usual_side if side < zoom.usual_side else min(side * _SEARCH_STEP, full_side)
+    if reading.animal_share is None:
+        return side
     typical = zoom.side_for(reading.animal_share, full_side)
     # Where some cattle can barely be seen, as in a mosaic, more are too small to be seen at all.
     count = reading.density.sum()
-    if side == zoom.least_side or count < 2 * _FEWEST_SMALL:
+    if count < 2 * _FEWEST_SMALL:
         return typical
     share = max(_SMALLEST_SHARE, _FEWEST_SMALL / count)
     seen = reading.density > 0
@@ -73,11 +87,12 @@ def _wanted_side(reading: Reading, side: float, zoom: ZoomConfig, full_side: flo
     return typical
 
 
-def _mean(first: Reading, second: Reading) -> Reading:
-    """On the first one's grid."""
-    density = second.cells.resample(second.density, first.cells)
-    density *= second.density.sum() / max(density.sum(), 1e-9)
-    return replace(first, density=(first.density + density) / 2)
+def _agreed(readings: list[Reading]) -> Reading:
+    """Their mean. But what only one of them takes for cattle is more often something else."""
+    least = min(readings, key=lambda each: each.density.sum())
+    if least.animal_share is None:
+        return least
+    return Reading(least.cells, *np.mean([(each.density, each.log_size) for each in readings], 0))
 
 
 def _convincing(reading: Reading, side: float, zoom: ZoomConfig) -> bool:

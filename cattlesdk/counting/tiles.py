@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, product
 
+import cv2
 import numpy as np
 from torch import nn
 
@@ -50,18 +51,24 @@ class Reading:
         return self.density * 2 * np.pi * self.sigma**2
 
 
-def read_tiles(network: nn.Module, photo: Photo, side: float, *, mirrored: bool = False) -> Reading:
-    across = np.s_[:: -1 if mirrored else 1]
+def read_tiles(
+    network: nn.Module, photo: Photo, side: float, *, and_mirrored: bool = False
+) -> list[Reading]:
+    """One reading, or two: the second is of the mirrored photo, turned back."""
     shown = View.whole(photo.size, size_with_side(photo.size, side, _GRID))
     width, height = shown.size
-    maps = np.empty((2, height // STRIDE, width // STRIDE), np.float32)
+    maps = np.empty((1 + and_mirrored, 2, height // STRIDE, width // STRIDE), np.float32)
     for (left, right), (top, bottom) in product(_spans(width), _spans(height)):
         core = np.array([[left, top], [right, bottom]])
         tile = (core + [[-_OVERLAP], [_OVERLAP]]).clip(0, shown.size)
         view = View(as_box(shown.to_photo(tile)), tuple((tile[1] - tile[0]).tolist()))
-        outputs = np.concatenate(infer(network, [photo.pixels(view)[:, across]]))[..., across]
+        pixels = photo.pixels(view)
+        batch = [pixels, cv2.flip(pixels, 1)] if and_mirrored else [pixels]
+        outputs = np.stack(infer(network, batch), axis=1)
+        outputs[1:] = outputs[1:, ..., ::-1]
         _cells(maps, core)[:] = _cells(outputs, core - tile[0])
-    return Reading(View.whole(photo.size, (width // STRIDE, height // STRIDE)), *maps)
+    cells = View.whole(photo.size, (width // STRIDE, height // STRIDE))
+    return [Reading(cells, *each) for each in maps]
 
 
 def _spans(length: int) -> list[tuple[int, int]]:
@@ -71,4 +78,4 @@ def _spans(length: int) -> list[tuple[int, int]]:
 
 def _cells(maps: Floats, corners: Floats) -> Floats:
     (left, top), (right, bottom) = corners // STRIDE
-    return maps[:, top:bottom, left:right]
+    return maps[..., top:bottom, left:right]

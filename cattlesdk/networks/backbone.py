@@ -65,8 +65,10 @@ class Backbone(nn.Module):
         return features
 
     def _normalised(self, pixels: Tensor) -> Tensor:
+        # A row at a time: broadcast over three channels, this would not be vectorised.
+        mean, deviation = (each.repeat(pixels.shape[2], 1) for each in (self.mean, self.deviation))
         # Permuting leaves the tensor channels-last, the layout in which convolutions are fastest.
-        return pixels.float().sub_(self.mean).div_(self.deviation).permute(0, 3, 1, 2)
+        return pixels.float().sub_(mean).div_(deviation).permute(0, 3, 1, 2)
 
 
 def _fold_batch_norm(module: nn.Module) -> None:

@@ -14,11 +14,13 @@ class Brightness(torch.nn.Conv2d):
         return cells, torch.zeros_like(cells)
 
 
-@pytest.mark.parametrize("mirrored", [False, True])
-def test_tiles_cover_every_cell_once_and_in_place(mirrored):
+@pytest.mark.parametrize("twice", [False, True])
+def test_tiles_cover_every_cell_once_and_in_place(twice):
     cells = np.random.default_rng(0).integers(0, 256, (200, 388), dtype=np.uint8)
     pixels = np.kron(cells, np.ones((8, 8), np.uint8))
-    reading = read_tiles(
-        Brightness(1, 1, 1), Photo(pixels), np.sqrt(pixels.size), mirrored=mirrored
+    readings = read_tiles(
+        Brightness(1, 1, 1), Photo(pixels), np.sqrt(pixels.size), and_mirrored=twice
     )
-    assert reading.density == pytest.approx(cells)
+    assert len(readings) == 1 + twice
+    for reading in readings:
+        assert reading.density == pytest.approx(cells)

@@ -110,14 +110,13 @@ def targets(herd: Herd, matrix: Floats, crop: Size) -> dict[str, Floats]:
 
     sigmas = blob_sigma(scale * herd.sizes)[:, None]
     points = herd.points.clip(0, size)
+    shown = transform(matrix, points)
     held = (ndtr((size - points) * scale / sigmas) - ndtr(-points * scale / sigmas)).prod(1)
     across, down = (
         np.exp(-0.5 * ((along - at[:, None]) / sigmas) ** 2)
         * STRIDE
         / (math.sqrt(2 * math.pi) * sigmas)
-        for along, at in zip(
-            (centres[0, :, 0], centres[:, 0, 1]), transform(matrix, points).T, strict=True
-        )
+        for along, at in zip((centres[0, :, 0], centres[:, 0, 1]), shown.T, strict=True)
     )
     down /= held[:, None]
     density = down.T @ across
@@ -134,7 +133,7 @@ def targets(herd: Herd, matrix: Floats, crop: Size) -> dict[str, Floats]:
     maps = {"density": density * in_photo(centres), "log_size": log_size, "counted": counted}
     # Zeroing the far tails keeps subnormal floats, which are slow, out of training.
     rounded = {name: values.round(7).astype(np.float32) for name, values in maps.items()}
-    return rounded | {"owner": _owners(centres, transform(matrix, points), sigmas[:, 0])}
+    return rounded | {"owner": _owners(centres, shown, sigmas[:, 0])}
 
 
 def _owners(centres: Floats, points: Floats, sigmas: Floats) -> Floats:

@@ -81,7 +81,9 @@ def _window(herd: Herd, folder: Path) -> Herd:
 
 def _example(herds: list[Herd], rng: np.random.Generator) -> Example:
     herd, size = herds[rng.integers(len(herds))], (_WINDOW, _WINDOW)
-    return {"pixels": np.array(Image.open(herd.path))} | targets(herd, np.eye(2, 3), size)
+    return {"pixels": cached_photo(herd.path).warp(np.eye(2, 3), size)} | targets(
+        herd, np.eye(2, 3), size
+    )
 
 
 def _errors(counter: CattleCounter, herds: list[Herd]) -> dict[str, float]:

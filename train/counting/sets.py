@@ -26,6 +26,10 @@ class Herd:
     points: Floats  # (n, 2), in the photo's pixels
     sizes: Floats  # (n,): the square root of each box's area
 
+    @classmethod
+    def of_none(cls, path: Path, part: Part) -> "Herd":
+        return cls(path, part, np.empty((0, 2)), np.empty(0))
+
 
 def _pasture(data: Path) -> Iterator[Herd]:
     for folder in ("train", "test"):
@@ -74,14 +78,14 @@ def _no_cattle(name: str, data: Path) -> Iterator[Herd]:
     for path in files_in(folder):
         key = path.stem.split("_")[0] if name == "everyday" else path.stem
         if key not in _BOVINE_CLASSES:
-            yield Herd(path, part_of(name, key), np.empty((0, 2)), np.empty(0))
+            yield Herd.of_none(path, part_of(name, key))
 
 
 def _livestock(data: Path) -> Iterator[Herd]:
     """Sheep and horses, of many more farms than the other two sets."""
     for folder, part in _PARTS.items():
         for path in files_in(data / "no_cattle/livestock" / folder):
-            yield Herd(path, part, np.empty((0, 2)), np.empty(0))
+            yield Herd.of_none(path, part)
 
 
 def _made(folder: str, data: Path) -> Iterator[Herd]:

@@ -20,6 +20,7 @@ from cattlesdk.times import time_of
 from cattlesdk.weights import Model
 from cattlesdk.workers import in_parallel
 from train.counting.crops import HerdCrops
+from train.counting.evaluate import errors
 from train.counting.intervals import least_width
 from train.counting.loss import CountingLoss
 from train.counting.sets import Herd
@@ -54,17 +55,15 @@ def teach_counter(
     truths = np.array([each.count for each in aside])
     taught = _taught(start, seen, steps)
     before, after = _counts(start, aside), _counts(taught, aside)
-    errors = {
-        "MAE before": np.abs(before - truths).mean(),
-        "MAE after": np.abs(after - truths).mean(),
-        "MAE of the median": np.abs(np.median([each.count for each in seen]) - truths).mean(),
-    }
-    improved = errors["MAE after"] < errors["MAE before"]
+    median = np.median([each.count for each in seen])
+    answers = {"before": before, "after": after, "of the median": np.full(len(aside), median)}
+    figures = {f"MAE {name}": errors(each, truths)["MAE"] for name, each in answers.items()}
+    improved = figures["MAE after"] < figures["MAE before"]
     best, counts = (taught, after) if improved else (start, before)
     # A handful of photos can't show that the model is never wrong, so the old width keeps a say.
     old, fitted = start._model.config.interval_width, least_width([(counts, truths)])
     width = max(fitted, (len(aside) * fitted + 4 * old) / (len(aside) + 4))
-    score = Score("the latest, kept aside", len(aside), {"mean count": truths.mean()} | errors)
+    score = Score("the latest, kept aside", len(aside), {"mean count": truths.mean()} | figures)
     origin = (
         f"Fine-tuned from `{start.model_version}` on {len(seen)} of its owner's photos."
         if improved
