@@ -41,7 +41,7 @@ def write_video(path, frames_by_millisecond, rotation=0, metadata=()):
     with av.open(path, "w") as container:
         container.metadata.update(metadata)
         stream = container.add_stream("mpeg4", time_base=Fraction(1, 1000), bit_rate=80_000_000)
-        stream.height, stream.width, _ = frames_by_millisecond[0].shape
+        stream.codec_context.height, stream.codec_context.width, _ = frames_by_millisecond[0].shape
         stream.set_display_rotation(rotation)
         for millisecond, pixels in frames_by_millisecond.items():
             frame = av.VideoFrame.from_ndarray(pixels)

@@ -32,7 +32,7 @@ def annotate(frames: Iterator[Frame], source: str, target: Path) -> Iterator[Fra
             for still in read_stills(source):
                 picture = _picture(still)
                 if latest < 0:
-                    stream.width, stream.height = picture.size
+                    stream.codec_context.width, stream.codec_context.height = picture.size
                 if upcoming and still.seconds >= upcoming.seconds:
                     yield upcoming
                     marks, upcoming = _marks(upcoming, picture), next(frames, None)

@@ -28,10 +28,10 @@ class Still:
 
     def pixels(self, longest: int = 1 << 16) -> Pixels:
         width, height = size_within((self.frame.width, self.frame.height), longest)
-        return np.rot90(
-            self.frame.to_ndarray(format="rgb24", width=width, height=height),
-            self.frame.rotation // 90,
-        )
+        turns = 0
+        with suppress(ValueError):  # some files hold a display matrix that gives no angle
+            turns = self.frame.rotation // 90
+        return np.rot90(self.frame.to_ndarray(format="rgb24", width=width, height=height), turns)
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def read_header(path: str) -> Header:
         with suppress(KeyError, ValueError):
             recorded_at = datetime.fromisoformat(container.metadata["creation_time"]).astimezone()
         stream, seconds = (
-            container.streams.video[0],
+            container.streams.video[0].codec_context,
             container.duration and container.duration / 1e6,
         )
         return Header(seconds, recorded_at, stream.width * stream.height)
@@ -57,6 +57,8 @@ def read_stills(path: str) -> Iterator[Still]:
     start = None
     with _opened(path) as container:
         for frame in container.decode(video=0):
+            if frame.time is None:
+                raise UnreadableInputError(f"{path} has frames with no time. Save it as an MP4.")
             start = frame.time if start is None else start
             yield Still(round(frame.time - start, 6), frame)
     if start is None:

@@ -163,7 +163,7 @@ def test_a_video_gives_rows_a_summary_a_plot_and_a_copy_once(counted, paddock, t
     assert Image.open(tmp_path / "yard.count.png").width > 500
     with av.open(tmp_path / "yard.count.mp4") as copy:
         stream, shown = copy.streams.video[0], list(copy.decode(video=0))
-        assert (stream.codec_context.name, stream.format.name) == ("h264", "yuv420p")
+        assert (stream.codec_context.name, stream.codec_context.format.name) == ("h264", "yuv420p")
         assert [round(1000 * frame.time) for frame in shown] == list(frames)
         assert "location" in av.open(video).metadata and "location" not in copy.metadata
     change = np.abs(shown[1].to_ndarray(format="rgb24").astype(int) - paddock[798:0:-1, 1198:0:-1])
