@@ -12,13 +12,18 @@ from torch import nn
 from cattlesdk.arrays import Floats, Pixels
 
 _MOST_IN_BATCH = 32
+_LARGEST_BATCHED_ON_CPU = 1_000_000  # pixels: a batch of larger images only takes more memory
 
 
 def infer(network: nn.Module, images: list[Pixels]) -> list[Floats]:
     """Run a network, wherever it lives, on images of one size. Outputs have a row an image."""
     if next(network.parameters()).is_cuda:
         return _batchers.setdefault(network, Batcher()).infer(network, images)
-    return _forward(network, images)
+    height, width, _ = images[0].shape
+    if height * width <= _LARGEST_BATCHED_ON_CPU:
+        return _forward(network, images)
+    rows = [_forward(network, [image]) for image in images]
+    return [np.concatenate(each) for each in zip(*rows, strict=True)]
 
 
 def keep_memory_warm() -> None:
